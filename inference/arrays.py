@@ -1,0 +1,33 @@
+"""Names for the kinds of array that the engine passes around."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+
+
+def share(part: Floats, whole: Floats, otherwise: float = 0.0) -> Floats:
+    """`part / whole`, or `otherwise` where the whole is nothing."""
+    result = np.full(np.broadcast_shapes(np.shape(part), np.shape(whole)), otherwise)
+    np.divide(part, whole, out=result, where=whole > 0)
+    return result
+
+
+def log_odds(probability: Floats) -> Floats:
+    scores: Floats = np.log(probability) - np.log1p(-probability)
+    return scores
+
+
+def logistic(score: Floats) -> Floats:
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(-score))
+
+
+def normalised(scores: Floats) -> Floats:
+    """Each row's exponentials, scaled to sum to 1. A row that is all minus infinity gives zeros."""
+    highest = scores.max(axis=1, keepdims=True)
+    powers: Floats = np.exp(scores - np.where(np.isfinite(highest), highest, 0))
+    powers /= np.maximum(powers.sum(axis=1, keepdims=True), 1)
+    return powers

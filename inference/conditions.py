@@ -1,0 +1,110 @@
+"""Conditions on raw answers, which are true, false or, because of a blank, unknown."""
+
+import operator
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from inference.arrays import Flags, Floats
+from inference.vocabulary import Finding, number_text
+
+# With these three values, "not" is a subtraction from 1.
+FALSE, UNKNOWN, TRUE = 0.0, 0.5, 1.0
+KEYWORDS = frozenset({"if", "then", "and", "or", "not", "in", "at", "least", "of", "exclude"})
+COMPARISONS: dict[str, tuple[Callable[[Floats, float], Flags], str]] = {
+    "<": (operator.lt, "is under {}"),
+    "<=": (operator.le, "is {} or less"),
+    ">": (operator.gt, "is over {}"),
+    ">=": (operator.ge, "is {} or more"),
+    "=": (operator.eq, "is {}"),
+    "!=": (operator.ne, "is not {}"),
+}
+
+
+def word(text: str) -> str:
+    """A code as a rule spells it: in quotes, unless it can only be read as a name."""
+    if re.fullmatch(r"[A-Za-z_]\w*", text, re.ASCII) and text.lower() not in KEYWORDS:
+        return text
+    return '"' + text.replace('"', '""') + '"'
+
+
+@dataclass(frozen=True)
+class Test:
+    """One finding compared with a value or, for `=`, with any of several."""
+
+    finding: Finding
+    column: int
+    comparison: str
+    values: tuple[float, ...]
+
+    def truth(self, answers: Floats) -> Floats:
+        given = answers[:, self.column]
+        compare, _ = COMPARISONS[self.comparison]
+        holds = np.any([compare(given, value) for value in self.values], axis=0)
+        return np.where(np.isnan(given), UNKNOWN, holds)
+
+    def tests(self) -> Iterator["Test"]:
+        yield self
+
+    def text(self) -> str:
+        finding = self.finding
+        values = [number_text(v) if finding.is_number else word(finding.answers[int(v)].code) for v in self.values]
+        if len(values) > 1:
+            return f"{word(finding.code)} in ({', '.join(values)})"
+        return f"{word(finding.code)} {self.comparison} {values[0]}"
+
+    def sentence(self) -> str:
+        values = [self.finding.describe(value) for value in self.values]
+        if self.finding.kind == "yes_no":
+            values = [value.lower() for value in values]
+        return f"{self.finding} {COMPARISONS[self.comparison][1].format(' or '.join(values))}"
+
+
+@dataclass(frozen=True)
+class Not:
+    part: "Condition"
+
+    def truth(self, answers: Floats) -> Floats:
+        return TRUE - self.part.truth(answers)
+
+    def tests(self) -> Iterator[Test]:
+        return self.part.tests()
+
+    def text(self) -> str:
+        return f"not ({self.part.text()})"
+
+    def sentence(self) -> str:
+        return f"it is not so that ({self.part.sentence()})"
+
+
+@dataclass(frozen=True)
+class AtLeast:
+    """`needed` of the parts hold. "And" needs them all, and "or" needs one."""
+
+    needed: int
+    parts: tuple["Condition", ...]
+
+    def truth(self, answers: Floats) -> Floats:
+        truths: Floats = np.sort([part.truth(answers) for part in self.parts], axis=0)[-self.needed]
+        return truths
+
+    def tests(self) -> Iterator[Test]:
+        for part in self.parts:
+            yield from part.tests()
+
+    def text(self) -> str:
+        return self._joined([part.text() for part in self.parts], "at least {} of ({})", ", ")
+
+    def sentence(self) -> str:
+        return self._joined([part.sentence() for part in self.parts], "at least {} of these hold ({})", "; ")
+
+    def _joined(self, worded: list[str], counted: str, separator: str) -> str:
+        if 1 < self.needed < len(worded):
+            return counted.format(self.needed, separator.join(worded))
+        nested = (f"({w})" if isinstance(p, AtLeast) else w for p, w in zip(self.parts, worded, strict=True))
+        return (" or " if self.needed == 1 else " and ").join(nested)
+
+
+Condition = Test | Not | AtLeast

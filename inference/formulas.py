@@ -1,0 +1,40 @@
+"""The two formulas of Bernelot Moens and van der Korst, Ann Rheum Dis 1992;51:266."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from inference.arrays import Floats, share
+from inference.counts import Counts
+from inference.model import Model, OddsModel
+from inference.overrides import Override, others_rate, overridden_grid, ratio_table
+from inference.settings import Settings
+
+
+def classical(counts: Counts, prior: Floats, overrides: Sequence[Override]) -> Model:
+    """`ln prior + Σ ln((r + 0.5) / (n + 0.5 A))`, normalised."""
+    answers_each = counts.grid.widths[counts.grid.finding_of, None]
+    rates = (counts.positive + 0.5) / (counts.answered_positive + 0.5 * answers_each)
+    # The prior-weighted rate of the informed states is the one that moves no probability.
+    informed_prior = counts.informed * prior
+    neutral = share((rates * informed_prior).sum(axis=1), informed_prior.sum(axis=1), otherwise=1.0)[:, None]
+    grid, parents = overridden_grid(counts.grid, overrides)
+    relative = np.where(counts.informed, rates / neutral, 1.0)[parents]
+    others = others_rate(relative, prior)
+    ratios = ratio_table(grid, overrides, len(prior))
+    relative = np.where(np.isnan(ratios), relative, ratios * others)
+    in_force = np.where(np.isnan(ratios), relative / others_rate(relative, prior), ratios)
+    return Model(grid=grid, prior=prior, ratios=in_force, weights=np.log(relative))
+
+
+def modified(counts: Counts, prior: Floats, overrides: Sequence[Override], settings: Settings) -> Model:
+    """Spiegelhalter's weights: `logit prior + 0.8 Σ ln(((r + 0.5) / (n + 0.5)) / ((r' + 0.5) / (n' + 0.5)))`."""
+    rate_with = (counts.positive + 0.5) / (counts.answered_positive + 0.5)
+    rate_without = (counts.negative + 0.5) / (counts.answered_negative + 0.5)
+    grid, parents = overridden_grid(counts.grid, overrides)
+    ratios = ratio_table(grid, overrides, len(prior))
+    if settings.exclusive and len(prior) == 2:
+        ratios = np.where(np.isnan(ratios), 1 / ratios[:, ::-1], ratios)
+    ratios = np.where(np.isnan(ratios), np.where(counts.informed, rate_with / rate_without, 1.0)[parents], ratios)
+    weights = settings.modified_discount * np.log(ratios)
+    return OddsModel(grid=grid, prior=prior, ratios=ratios, weights=weights, normalise=settings.modified_normalised)

@@ -1,0 +1,92 @@
+"""Every answer of every finding as one numbered cell: the rows of a table of weights."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from inference.arrays import Floats, Indices
+from inference.bands import Band, bands_between
+from inference.vocabulary import Finding, Vocabulary
+
+
+@dataclass(frozen=True)
+class Grid:
+    vocabulary: Vocabulary
+    cuts: Mapping[str, Sequence[float]]  # by the code of each number finding
+
+    @cached_property
+    def widths(self) -> Indices:
+        findings = self.vocabulary.findings
+        return np.array([len(self.cuts[f.code]) + 1 if f.is_number else len(f.answers) for f in findings], np.intp)
+
+    @cached_property
+    def starts(self) -> Indices:
+        return np.cumsum(self.widths) - self.widths
+
+    @cached_property
+    def size(self) -> int:
+        return int(self.widths.sum())
+
+    @cached_property
+    def finding_of(self) -> Indices:
+        """The position of each cell's finding."""
+        return np.repeat(np.arange(len(self.widths)), self.widths)
+
+    @cached_property
+    def _number_columns(self) -> list[tuple[int, Floats]]:
+        return [(self.vocabulary.finding_by_code[code], np.array(cuts)) for code, cuts in self.cuts.items()]
+
+    def rows(self, finding: Finding) -> slice:
+        at = self.vocabulary.finding_by_code[finding.code]
+        return slice(int(self.starts[at]), int(self.starts[at] + self.widths[at]))
+
+    def bands(self, finding: Finding) -> list[Band]:
+        return bands_between(self.cuts[finding.code])
+
+    def answer_codes(self, finding: Finding) -> list[str]:
+        return [cell.code for cell in (self.bands(finding) if finding.is_number else finding.answers)]
+
+    def rows_for(self, finding: Finding, answer: str) -> Indices:
+        """The cells of a choice, or those that a band overlaps. None for a choice that is gone."""
+        if finding.is_number:
+            wanted = Band.parse(answer)
+            inside = [band.overlaps(wanted) for band in self.bands(finding)]
+        else:
+            inside = [choice.code == answer for choice in finding.answers]
+        return np.flatnonzero(inside) + int(self.rows(finding).start)
+
+    def cells(self, answers: Floats) -> Indices:
+        """Patients × findings: the cell of each answer. A blank is the cell after the last."""
+        blank = np.isnan(answers)
+        with np.errstate(invalid="ignore"):
+            cells = answers.astype(np.intp, order="C")
+        for at, cuts in self._number_columns:
+            cells[:, at] = np.searchsorted(cuts, answers[:, at], side="right")
+        cells += self.starts
+        np.putmask(cells, blank, self.size)
+        return cells
+
+    def indicator(self, cells: Indices, values: Floats | None = None) -> csr_array:
+        """Patients × (cells + 1), holding 1 (or the value given for it) at each answer."""
+        patients, findings = cells.shape
+        data = np.ones(cells.size) if values is None else values.ravel()
+        return csr_array((data, cells.ravel(), np.arange(patients + 1) * findings), shape=(patients, self.size + 1))
+
+    def sum_by_finding(self, table: Floats) -> Floats:
+        """For each cell, the sum of its finding's rows of `table`."""
+        sums = np.zeros((len(self.widths), *table.shape[1:]))
+        np.add.at(sums, self.finding_of, table)
+        return sums[self.finding_of]
+
+    def refined(self, more_cuts: Mapping[str, Sequence[float]]) -> tuple["Grid", Indices]:
+        """A grid with more band edges, and the cell of this grid that each of its cells lies in."""
+        cuts = {code: sorted({*own, *more_cuts.get(code, ())}) for code, own in self.cuts.items()}
+        finer = Grid(self.vocabulary, cuts)
+        parents = np.arange(finer.size) - finer.starts[finer.finding_of]
+        for at, own in self._number_columns:
+            finding = self.vocabulary.findings[at]
+            parents[finer.rows(finding)] = np.searchsorted(own, [-np.inf, *cuts[finding.code]], side="right")
+        return finer, parents + self.starts[finer.finding_of]
