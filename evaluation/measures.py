@@ -1,0 +1,43 @@
+"""The two headline measures. `truth` and `predicted` are always patients × diagnoses."""
+
+import numpy as np
+
+from inference.arrays import Floats, Indices
+
+CLIP = 1e-6
+BAND_STARTS = np.array([0, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 0.95])
+
+
+def clipped(predicted: Floats) -> Floats:
+    return np.clip(predicted, CLIP, 1 - CLIP)
+
+
+def pair_losses(truth: Floats, predicted: Floats) -> Floats:
+    """`-(y ln p + (1 - y) ln(1 - p))` for each patient and diagnosis."""
+    p = clipped(predicted)
+    return -(truth * np.log(p) + (1 - truth) * np.log1p(-p))
+
+
+def log_loss(truth: Floats, predicted: Floats) -> float:
+    """Summed over the diagnoses, and averaged over the patients."""
+    return float(pair_losses(truth, predicted).sum() / len(truth))
+
+
+def band_of(predicted: Floats) -> Indices:
+    return np.searchsorted(BAND_STARTS[1:], predicted, side="right")
+
+
+def band_totals(truth: Floats, predicted: Floats) -> tuple[Floats, Floats, Floats]:
+    """For each probability band: its pairs, and their expected and observed diagnoses."""
+    p = clipped(predicted).ravel()
+    bands = band_of(p)
+    pairs, expected, observed = (
+        np.bincount(bands, weights, len(BAND_STARTS)).astype(float) for weights in (None, p, truth.ravel())
+    )
+    return pairs, expected, observed
+
+
+def calibration_gap(truth: Floats, predicted: Floats) -> float:
+    """Misplaced diagnoses per 100 patients: `|observed - expected|`, summed over the bands."""
+    _, expected, observed = band_totals(truth, predicted)
+    return float(100 * np.abs(observed - expected).sum() / len(truth))

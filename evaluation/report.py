@@ -1,0 +1,33 @@
+"""Everything that is measured about one snapshot on one set of cases."""
+
+from typing import Any
+
+from evaluation import paper
+from evaluation.calibration import calibration_curve
+from evaluation.measures import calibration_gap, log_loss
+from evaluation.predictions import Predictions
+from inference.cases import Cases
+from inference.knowledge import Knowledge
+
+
+def evaluate(knowledge: Knowledge, cases: Cases) -> tuple[dict[str, Any], Predictions]:
+    """The report, which names no case, and the predictions behind it."""
+    truth, predicted = cases.truth, knowledge.predict(cases.answers)
+    diagnoses = list(knowledge.vocabulary.diagnosis_by_code)
+    predictions = Predictions(list(cases.ids), diagnoses, truth, predicted)
+    report: dict[str, Any] = {"cases": len(cases), "method": knowledge.authored.settings.method}
+    if not len(cases):
+        return report | {"log_loss": None, "calibration_gap": None}, predictions
+    return report | {
+        "log_loss": log_loss(truth, predicted),
+        "calibration_gap": calibration_gap(truth, predicted),
+        "calibration": calibration_curve(truth, predicted),
+        "true_diagnoses_excluded": int((knowledge.excluded(cases.answers) & (truth > 0)).sum()),
+        "top_five": paper.top_five(truth, predicted),
+        **paper.sensitivity_and_specificity(truth, predicted),
+        "roc": paper.roc(truth, predicted),
+        "by_diagnosis": paper.mean_probabilities(truth, predicted, diagnoses),
+        "by_rank": paper.by_rank(truth, predicted),
+        "by_band": paper.by_band(truth, predicted),
+        "accuracy_coefficients": paper.accuracy_coefficients(truth, predicted),
+    }, predictions
