@@ -1,0 +1,3 @@
+from bayeside.cli import main
+
+main()

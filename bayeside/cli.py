@@ -1,0 +1,13 @@
+"""The `bayeside` command."""
+
+import os
+import sys
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "bayeside.settings")
+    try:
+        from django.core.management import execute_from_command_line
+    except ImportError:
+        sys.exit("Bayeside's libraries are not installed for this Python. Use `python3 run.py` instead.")
+    execute_from_command_line()

@@ -1,0 +1,1 @@
+"""The Django app in which clinicians consult the live snapshot."""

@@ -1,0 +1,1 @@
+"""The Django app in which knowledge bases are stored and edited."""

@@ -1,0 +1,148 @@
+"""Importing, entering, correcting and deleting cases."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from inference.cases import DEFINITE
+from inference.errors import Refusal, quoted, refuse_any
+from inference.vocabulary import Vocabulary
+from kb import jobs
+from kb.actions.vocabulary import create_kb, curating, store_terms
+from kb.actions.writing import record, writing
+from kb.case_sets import CHUNK
+from kb.draft import vocabulary_of
+from kb.files.case_file import CaseFile, Choices, read_case_file
+from kb.files.case_resources import CaseResource
+from kb.files.diagnosis_cells import diagnoses_cell
+from kb.models import Case, Job, KnowledgeBase
+from kb.models.cases import LEARNING, default_case_set
+from kb.roles import Actor, require
+
+
+@dataclass(frozen=True, kw_only=True)
+class Imported:
+    new: int
+    changed: int
+    same: int
+    notes: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return f"{self.new:,} new, {self.changed:,} changed, {self.same:,} the same"
+
+
+def import_cases(
+    kb: KnowledgeBase, data: bytes, name: str, *, user: Actor, choices: Choices, dry_run: bool = False
+) -> Imported:
+    """All of the file or none of it. A knowledge base that is not saved yet is created."""
+    require(user, "kb.add_case")
+    vocabulary = vocabulary_of(kb) if kb.pk else Vocabulary((), ())
+    file = read_case_file(data, name, vocabulary, choices)
+    with transaction.atomic():
+        if not kb.pk:
+            create_kb(kb, user=user)
+        with curating(kb, user, "kb.add_case", f"Imported from {name}."):
+            if vocabulary_of(kb) != vocabulary:
+                raise Refusal("A colleague changed the findings or diagnoses just now. Import the file again.")
+            store_terms(kb, file.guesses.findings, file.guesses.diagnoses)
+            cases, stored = _merged(kb, file)
+            notes = [*file.guesses.notes, *_settle_exclusive(kb, cases, choices, is_first=not vocabulary.diagnoses)]
+        due = [case for case in cases if case.digest != stored.get(case.case_id)]
+        sizes = Counter(case.case_set for case in cases)
+        notes.append("Case sets: " + ", ".join(f"{sizes[name]:,} {name}" for name in sorted(sizes)))
+        new = len(cases) - len(stored)
+        imported = Imported(new=new, changed=len(due) - new, same=len(cases) - len(due), notes=notes)
+        if due and not dry_run:
+            CaseResource().store(due)
+            _cases_changed(kb, user, f"Cases from {name}", after=str(imported))
+        transaction.set_rollback(dry_run)
+    return imported
+
+
+def _merged(kb: KnowledgeBase, file: CaseFile) -> tuple[list[Case], dict[str, int]]:
+    """The file's cases, laid over any stored ones with their ids; and the digests of those."""
+    cases, digests, problems = [], {}, []
+    for at, old in enumerate(_stored(kb, file.ids)):
+        case_id, wanted, counted = file.ids[at], file.case_sets[at], file.for_prevalence[at]
+        case = Case(kb_id=kb.pk, case_id=case_id, answers=file.answers[at], diagnoses=file.diagnoses[at])
+        case.case_set = old.case_set if old else wanted or default_case_set(case_id)
+        case.for_prevalence = counted if counted is not None else not old or old.for_prevalence
+        case.outcomes = {k: v for k, v in ((old.outcomes if old else {}) | file.outcomes[at]).items() if v}
+        if old:
+            digests[case_id] = old.digest
+            case.answers |= {code: old.answers[code] for code in old.answers.keys() - file.asked}
+        if wanted and wanted != case.case_set:
+            problems.append(
+                f"Row {file.table.rows[at]}: {quoted(case_id)} is {wanted} here, but is stored as {case.case_set}. "
+                "A file never moves a case to another set."
+            )
+        case.digest = case.current_digest()
+        cases.append(case)
+    refuse_any(problems)
+    return cases, digests
+
+
+def _stored(kb: KnowledgeBase, ids: list[str]) -> Iterator[Case | None]:
+    for start in range(0, len(ids), CHUNK):
+        chunk = ids[start : start + CHUNK]
+        yield from map({case.case_id: case for case in kb.cases.filter(case_id__in=chunk)}.get, chunk)
+
+
+def _settle_exclusive(kb: KnowledgeBase, cases: list[Case], choices: Choices, *, is_first: bool) -> list[str]:
+    learning = [list(c.diagnoses.values()) for c in cases if c.case_set == LEARNING and c.diagnoses is not None]
+    notes = []
+    if choices.exclusive is not None or is_first:
+        seems = bool(learning) and kb.diagnoses.count() > 1 and all(made == [DEFINITE] for made in learning)
+        kb.exclusive = seems if choices.exclusive is None else choices.exclusive
+        kb.save(update_fields=["exclusive"])
+        notes.append("The diagnoses exclude each other." if kb.exclusive else "The diagnoses may occur together.")
+    if kb.exclusive and (several := sum(made.count(DEFINITE) > 1 for made in learning)):
+        if choices.exclusive is None:
+            raise Refusal(
+                f"{several:,} learning cases have several definite diagnoses, but this knowledge base says that its "
+                "diagnoses exclude each other. Correct the file, or say that they may occur together."
+            )
+        notes.append(f"{several:,} learning cases have several definite diagnoses all the same.")
+    return notes
+
+
+def save_case(case: Case, *, user: Actor, reason: str = "") -> None:
+    kb = case.kb
+    with writing(kb, user, "kb.change_case" if case.pk else "kb.add_case"):
+        old = kb.cases.filter(pk=case.pk).first()
+        if old is None and kb.cases.filter(case_id=case.case_id).exists():
+            raise Refusal(f"There is already a case {quoted(case.case_id)}.")
+        case.case_set = case.case_set or (old.case_set if old else default_case_set(case.case_id))
+        if old and {old.case_set, case.case_set} != {LEARNING}:
+            require(user, "kb.open_held_out")
+        if old and old.case_set != case.case_set and not reason.strip():
+            raise Refusal("Give a reason for moving the case to another set.")
+        if kb.exclusive and list((case.diagnoses or {}).values()).count(DEFINITE) > 1:
+            raise Refusal("These diagnoses exclude each other, so only one can be definite.")
+        case.save()
+        before, after = _facts(old) if old else set(), _facts(case)
+        if before != after:
+            worded = {"before": ", ".join(sorted(before - after)), "after": ", ".join(sorted(after - before))}
+            _cases_changed(kb, user, f"Case {case}", case=case, reason=reason, **worded)
+
+
+def _facts(case: Case) -> set[str]:
+    facts = {"split": case.case_set, "for_prevalence": case.for_prevalence, "diagnoses": diagnoses_cell(case.diagnoses)}
+    return {f"{name} = {value}" for name, value in (facts | case.answers).items()}
+
+
+def delete_cases(kb: KnowledgeBase, cases: QuerySet[Case], *, user: Actor) -> None:
+    with writing(kb, user, "kb.delete_case"):
+        if cases.exclude(case_set=LEARNING).exists():
+            require(user, "kb.open_held_out")
+        _, deleted = cases.filter(kb=kb).only("pk").delete()
+        _cases_changed(kb, user, "Cases", after=f"{deleted.get('kb.Case', 0):,} deleted")
+
+
+def _cases_changed(kb: KnowledgeBase, user: Actor, subject: str, **details: Any) -> None:
+    record(kb, user, "cases", subject, **details)
+    jobs.request(kb, Job.Kind.LEARN, Job.Kind.EVALUATE)

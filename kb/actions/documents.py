@@ -1,0 +1,53 @@
+"""Bringing a snapshot document in as a new knowledge base."""
+
+import json
+from dataclasses import asdict
+
+from django.db import transaction
+
+from inference.document import digest, from_document
+from inference.errors import Refusal
+from inference.knowledge import Authored
+from kb.actions.snapshots import store_snapshot
+from kb.actions.vocabulary import create_kb, store_terms
+from kb.actions.writing import editing
+from kb.models import KnowledgeBase, Override, PriorOverride, Rule, Snapshot
+from kb.roles import Actor
+
+
+@transaction.atomic
+def import_document(data: bytes, *, user: Actor, code: str | None = None) -> Snapshot:
+    knowledge, origin = from_document(data)
+    code = code or origin.code
+    if KnowledgeBase.objects.filter(code=code).exists():
+        raise Refusal(f"There is already a knowledge base {code}. Import this one under another code, with --as.")
+    kb = create_kb(KnowledgeBase(code=code, name=origin.name if code == origin.code else code), user=user)
+    with editing(kb, user, "kb.add_knowledgebase", f"Imported from snapshot {origin.number} of {origin.code}."):
+        replace_draft(kb, knowledge.authored)
+    raw = json.loads(data)
+    # A document names no cases. If this installation made it, it is known which to keep out of evaluations.
+    twin = Snapshot.objects.filter(hash=raw["hash"]).order_by("pk").first()
+    weights, keys = raw["content"]["learned"], twin.learning.case_keys if twin else b""
+    kb.inherited = kb.learnings.create(fingerprint=digest(weights), weights=json.dumps(weights), case_keys=keys)
+    kb.save()
+    raw["origin"] |= {"code": kb.code, "name": kb.name, "number": 1}
+    return store_snapshot(kb, user, json.dumps(raw), raw["hash"], kb.inherited, origin.note)
+
+
+def replace_draft(kb: KnowledgeBase, authored: Authored) -> None:
+    """Call it while editing."""
+    for name, value in (asdict(authored.settings) | asdict(authored.about)).items():
+        setattr(kb, name, value)
+    kb.save()
+    for rows in (kb.rules, kb.findings, kb.diagnoses):
+        rows.all().delete()
+    store_terms(kb, authored.vocabulary.findings, authored.vocabulary.diagnoses)
+    findings, diagnoses = {row.code: row for row in kb.findings.all()}, {row.code: row for row in kb.diagnoses.all()}
+    Override.objects.bulk_create(
+        Override(**asdict(o) | {"finding": findings[o.finding], "diagnosis": diagnoses[o.diagnosis]})
+        for o in authored.overrides
+    )
+    PriorOverride.objects.bulk_create(
+        PriorOverride(**asdict(prior) | {"diagnosis": diagnoses[prior.diagnosis]}) for prior in authored.priors
+    )
+    Rule.objects.bulk_create(Rule(kb=kb, **asdict(rule)) for rule in authored.rules)

@@ -1,0 +1,57 @@
+"""Freezing the draft, and making a snapshot live."""
+
+import json
+
+from inference.document import Origin, to_document
+from inference.errors import Refusal
+from inference.learning import Progress, no_progress
+from kb import jobs
+from kb.actions.writing import record, writing
+from kb.draft import authored_of
+from kb.evaluations import current_evaluations
+from kb.learning import ensure_learning, knowledge_from
+from kb.models import Job, KnowledgeBase, Learning, Snapshot
+from kb.roles import Actor, name_of, require
+
+
+def take_snapshot(kb: KnowledgeBase, *, user: Actor, note: str = "", progress: Progress = no_progress) -> Snapshot:
+    require(user, "kb.add_snapshot")
+    # Learning is slow, so it is done before taking the lock, and found ready afterwards.
+    ensure_learning(kb, authored_of(kb), progress)
+    with writing(kb, user, "kb.add_snapshot"):
+        authored = authored_of(kb)
+        if not authored.vocabulary.diagnoses:
+            raise Refusal("There is nothing to freeze yet: add a diagnosis, or import cases.")
+        learning = ensure_learning(kb, authored)
+        origin = Origin(code=kb.code, name=kb.name, number=next_number(kb), note=note.strip())
+        document = to_document(knowledge_from(authored, learning), origin)
+        return store_snapshot(kb, user, json.dumps(document), document["hash"], learning, origin.note)
+
+
+def next_number(kb: KnowledgeBase) -> int:
+    newest = kb.snapshots.first()
+    return newest.number + 1 if newest else 1
+
+
+def store_snapshot(
+    kb: KnowledgeBase, user: Actor, document: str, content_hash: str, learning: Learning, note: str
+) -> Snapshot:
+    snapshot = kb.snapshots.create(
+        number=next_number(kb), document=document, hash=content_hash, learning=learning, note=note, author=name_of(user)
+    )
+    record(kb, user, "snapshot", str(snapshot), after="taken", reason=note)
+    jobs.request(kb, Job.Kind.EVALUATE)
+    return snapshot
+
+
+def publish(snapshot: Snapshot, *, user: Actor) -> None:
+    kb = snapshot.kb
+    with writing(kb, user, "kb.publish"):
+        if kb.live_id == snapshot.pk:
+            return
+        if snapshot.number not in current_evaluations(kb):
+            raise Refusal(f"{snapshot} is still being evaluated. Publish it when its result is in.")
+        record(kb, user, "publication", "Live snapshot", before=str(kb.live or ""), after=str(snapshot))
+        snapshot.publications.create(author=name_of(user))
+        kb.live = snapshot
+        kb.save(update_fields=["live"])

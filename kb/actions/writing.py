@@ -1,0 +1,51 @@
+"""What all writes share: the permission check, the transaction, the lock and the history."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import transaction
+
+from evaluation.differences import differences
+from inference.errors import Refusal
+from inference.knowledge import Authored
+from kb import jobs
+from kb.draft import authored_of
+from kb.models import Change, Job, KnowledgeBase
+from kb.roles import Actor, name_of, require
+
+
+@contextmanager
+def writing(kb: KnowledgeBase, user: Actor, permission: str) -> Iterator[None]:
+    """Writers to one knowledge base take turns, and each sees what the one before left."""
+    require(user, permission)
+    with transaction.atomic():
+        kb.refresh_from_db(from_queryset=KnowledgeBase.objects.select_for_update(no_key=True))
+        yield
+
+
+@contextmanager
+def editing(kb: KnowledgeBase, user: Actor, permission: str, reason: str = "") -> Iterator[Authored]:
+    """Yields the draft as it stands. An edit that leaves it broken is refused and undone; the rest are recorded."""
+    with writing(kb, user, permission):
+        before = authored_of(kb)
+        yield before
+        after = authored_of(kb)
+        after.check()
+        author = name_of(user)
+        Change.objects.bulk_create(
+            Change(kb=kb, author=author, reason=reason, kind=d.kind, subject=d.subject, before=d.before, after=d.after)
+            for d in differences(before, after)
+        )
+        if (before.vocabulary, before.settings) != (after.vocabulary, after.settings):
+            jobs.request(kb, Job.Kind.LEARN)
+
+
+def record(kb: KnowledgeBase, user: Actor, kind: str, subject: str, **details: Any) -> None:
+    kb.changes.create(author=name_of(user), kind=kind, subject=subject, **details)
+
+
+def stated(reason: str) -> str:
+    if not reason.strip():
+        raise Refusal("Give a reason: colleagues and clinicians will see it.")
+    return reason.strip()

@@ -1,0 +1,108 @@
+"""What the admin's model pages share."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.forms import ModelForm, ValidationError
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect
+from unfold.admin import ModelAdmin
+
+from inference.errors import Refusal
+from kb.models import KnowledgeBase
+from kb.navigation import enter
+
+
+class ActionAdmin(ModelAdmin):
+    """Saves through the actions, which keep the history, and shows their refusals on the form."""
+
+    warn_unsaved_form = True
+
+    def changeform_view(self, request: Any, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().changeform_view(request, *args, **kwargs)
+        except Refusal as refusal:
+            # The save was rolled back. The same post now fails validation, so nothing typed is lost.
+            request.refusal = refusal
+            return super().changeform_view(request, *args, **kwargs)
+
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        form = super().get_form(request, obj, change, **kwargs)
+        if not (refusal := getattr(request, "refusal", None)):
+            return form
+
+        def clean(self: ModelForm[Any]) -> None:
+            raise ValidationError(refusal.problems)
+
+        return type(form.__name__, (form,), {"clean": clean})
+
+    def delete_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().delete_view(request, *args, **kwargs)
+        except Refusal as refusal:
+            return refused(request, refusal)
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["code"] if obj else []
+
+    def log_addition(self, *args: Any) -> None:
+        """Django's own log would keep a second copy, with case ids in it."""
+
+    log_change = log_deletions = log_addition
+
+
+def refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    for problem in refusal.problems:
+        messages.error(request, problem)
+    return redirect(request.get_full_path())
+
+
+class KbFilter(admin.SimpleListFilter):
+    """Carries `?kb=` through searching, paging and editing. The sidebar does the choosing."""
+
+    title, parameter_name, template = "knowledge base", "kb", "kb/parts/nothing.html"
+
+    def lookups(self, request: Any, model_admin: Any) -> list[tuple[str, str]]:
+        return [(request.kb.code, request.kb.name)]
+
+    def queryset(self, request: Any, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(kb=request.kb)
+
+
+class KbRowAdmin(ActionAdmin):
+    """The pages of rows that belong to one knowledge base."""
+
+    list_filter: list[Any] = [KbFilter]
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+    change_list_template = "kb/change_list.html"
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        if "kb" not in request.GET:
+            return redirect("admin:index")
+        enter(request, get_object_or_404(KnowledgeBase, code=request.GET["kb"]))
+        context = {"title": self.opts.verbose_name_plural.capitalize(), "what": self.opts.verbose_name_plural}
+        try:
+            return super().changelist_view(request, context)
+        except Refusal as refusal:
+            return refused(request, refusal)
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        if not (code := QueryDict(request.GET.get("_changelist_filters", "")).get("kb")):
+            raise Http404
+        enter(request, get_object_or_404(KnowledgeBase, code=code))
+        return super().add_view(request, *args, **kwargs)
+
+    def get_object(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        if row := super().get_object(request, *args, **kwargs):
+            enter(request, row.kb)
+        return row
+
+    def get_preserved_filters(self, request: Any) -> str:
+        """After saving a row that was opened by a link, go back to its own knowledge base's list."""
+        preserved: str = super().get_preserved_filters(request)
+        return preserved or (f"_changelist_filters=kb%3D{request.kb.code}" if hasattr(request, "kb") else "")
+
+    def delete_model(self, request: HttpRequest, obj: Any) -> None:
+        self.delete_queryset(request, self.model.objects.filter(pk=obj.pk))

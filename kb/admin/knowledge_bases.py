@@ -1,0 +1,54 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from kb.actions.vocabulary import create_kb, curating
+from kb.admin.base import ActionAdmin
+from kb.models import KnowledgeBase
+from kb.navigation import enter
+
+
+@admin.register(KnowledgeBase)
+class KnowledgeBaseAdmin(ActionAdmin):
+    add_fieldsets = [(None, {"fields": ["name", "code", "description", "population"]})]
+    fieldsets = [
+        (None, {"fields": ["name", "code", "description", "population", "credit", "simulated"]}),
+        (
+            "Arithmetic",
+            {"fields": ["method", "exclusive", "possible_weight", "modified_discount", "modified_normalised"]},
+        ),
+    ]
+
+    def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> dict[str, list[str]]:
+        return {} if obj else {"code": ["name"]}
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return redirect("admin:index")
+
+    def get_object(self, request: HttpRequest, *args: Any, **kwargs: Any) -> KnowledgeBase | None:
+        kb = super().get_object(request, *args, **kwargs)
+        return enter(request, kb) if kb else None
+
+    def save_model(self, request: Any, obj: KnowledgeBase, form: Any, change: bool) -> None:
+        if not change:
+            create_kb(obj, user=request.user)
+            return
+        with curating(KnowledgeBase.objects.get(pk=obj.pk), request.user, "kb.change_knowledgebase") as kb:
+            for name in form.changed_data:
+                setattr(kb, name, getattr(obj, name))
+            kb.save()
+
+    def response_post_save_add(self, request: HttpRequest, obj: KnowledgeBase) -> HttpResponse:
+        return redirect(obj)
+
+    response_post_save_change = response_post_save_add
+
+    def get_deleted_objects(
+        self, objs: Any, request: HttpRequest
+    ) -> tuple[list[str], dict[str, int], set[str], list[str]]:
+        """Counts, since a list would run to every case and would show held-out ids."""
+        [kb] = objs
+        counts = {name: getattr(kb, name).count() for name in ("findings", "diagnoses", "cases", "rules", "snapshots")}
+        return [f"{kb}, with all of its history"], counts, set(), []

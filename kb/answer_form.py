@@ -1,0 +1,56 @@
+"""A form field for each finding, for entering a case and for consulting."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+
+from inference.errors import Refusal
+from inference.reading import read_answer
+from inference.vocabulary import Finding, Vocabulary
+
+PREFIX = "answer-"  # no finding's code can clash with another field
+
+
+class NumberField(forms.CharField):
+    """Reads a number as a case file would."""
+
+    def __init__(self, finding: Finding, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.finding = finding
+
+    def clean(self, value: Any) -> float | None:
+        try:
+            number = read_answer(self.finding, super().clean(value))
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+        return None if math.isnan(number) else number
+
+
+def answer_fields(vocabulary: Vocabulary) -> dict[str, forms.Field]:
+    fields: dict[str, forms.Field] = {}
+    for finding in vocabulary.shown_findings:
+        label = f"{finding} ({finding.unit})" if finding.unit else str(finding)
+        common: dict[str, Any] = {"label": label, "required": False}
+        if finding.is_number:
+            attrs = {"inputmode": "decimal", "autocomplete": "off", "placeholder": "Not asked", "class": "number"}
+            fields[PREFIX + finding.code] = NumberField(finding, widget=forms.TextInput(attrs), **common)
+        else:
+            choices = [("", "Not asked"), *((answer.code, str(answer)) for answer in finding.shown_answers)]
+            widget = forms.RadioSelect(attrs={"class": "choices"})
+            fields[PREFIX + finding.code] = forms.ChoiceField(choices=choices, widget=widget, initial="", **common)
+    return fields
+
+
+def sections(vocabulary: Vocabulary) -> dict[str, list[Finding]]:
+    """In examination order: a section stands where its first finding does."""
+    grouped: dict[str, list[Finding]] = {}
+    for finding in vocabulary.shown_findings:
+        grouped.setdefault(finding.section or "Findings", []).append(finding)
+    return grouped
+
+
+def given_answers(cleaned: Mapping[str, Any]) -> dict[str, str | float]:
+    answered = (name for name, value in cleaned.items() if name.startswith(PREFIX) and value not in ("", None))
+    return {name.removeprefix(PREFIX): cleaned[name] for name in answered}

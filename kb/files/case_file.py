@@ -1,0 +1,134 @@
+"""A case file, read and checked whole before anything is written."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+
+from inference.arrays import Floats
+from inference.cases import stable_hash
+from inference.errors import Refusal, quoted, refuse_any, suggestion
+from inference.reading import BLANKS, NO, YES, plain
+from inference.vocabulary import Vocabulary, folded
+from kb.files.columns import (
+    OUTCOME,
+    read_answers,
+    read_case_table,
+    read_column,
+    read_ids,
+    sort_columns,
+    unknown_columns,
+)
+from kb.files.diagnosis_cells import EmptyMeans, read_diagnoses
+from kb.files.guessing import Guesses, guess_vocabulary
+from kb.files.table import Table
+from kb.models.cases import HELD_OUT, LEARNING
+
+Value = TypeVar("Value")
+_CASE_SETS = dict.fromkeys(("learning", "learn", "train", "training"), LEARNING)
+_CASE_SETS |= dict.fromkeys(("held-out", "held out", "heldout", "holdout", "hold-out", "test", "testing"), HELD_OUT)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choices:
+    """What the user says about a file."""
+
+    create: bool = False
+    exclusive: bool | None = None
+    empty_means: EmptyMeans = ""
+    ignored: Sequence[str] = ()
+    sheet: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CaseFile:
+    """Each list has an item for each row. Empty text and None stand for what the file does not say."""
+
+    table: Table
+    ids: list[str]
+    case_sets: list[str]
+    answers: list[dict[str, str | float]]
+    diagnoses: list[dict[str, float] | None]
+    for_prevalence: list[bool | None]
+    outcomes: list[dict[str, str]]
+    asked: set[str]  # the findings that have a column; a stored case keeps its other answers
+    guesses: Guesses = field(default_factory=Guesses)
+
+
+def read_case_file(data: bytes, name: str, vocabulary: Vocabulary, choices: Choices) -> CaseFile:
+    table = read_case_table(data, name, vocabulary, choices.sheet)
+    columns = sort_columns(table, vocabulary, choices.ignored)
+    if "diagnoses" not in columns.roles:
+        raise Refusal(f"The file has no column “diagnoses”.{suggestion('diagnoses', table.columns)}")
+    guesses = Guesses()
+    if choices.create:
+        guesses = guess_vocabulary(table, columns, vocabulary)
+        vocabulary = guesses.added_to(vocabulary)
+        columns = sort_columns(table, vocabulary, [*choices.ignored, *guesses.left_out])
+    problems = unknown_columns(columns, vocabulary)
+
+    def role(name: str, read: Callable[[str], Value]) -> list[Any]:
+        if name not in columns.roles:
+            return [read("")] * len(table)
+        header = columns.roles[name]
+        return list(map(read_column(table, header, read, problems).get, table.columns[header]))
+
+    ids = read_ids(table, columns.roles["case_id"], problems) if "case_id" in columns.roles else []
+    diagnoses = role("diagnoses", lambda cell: read_diagnoses(cell, vocabulary, choices.empty_means))
+    case_sets, for_prevalence = role("split", read_case_set), role("for_prevalence", _read_flag)
+    array = read_answers(table, columns, vocabulary, problems)
+    refuse_any(problems)
+    answers = _stored_answers(array, vocabulary)
+    outcomes = {header[len(OUTCOME) :].strip(): table.columns[header] for header in columns.outcomes}
+    return CaseFile(
+        table=table,
+        ids=ids or _ids_from_content(answers, diagnoses, case_sets),
+        case_sets=case_sets,
+        answers=answers,
+        diagnoses=diagnoses,
+        for_prevalence=for_prevalence,
+        outcomes=[{name: cells[at] for name, cells in outcomes.items()} for at in range(len(table))],
+        asked={finding.code for finding in columns.findings.values()},
+        guesses=guesses,
+    )
+
+
+def read_case_set(text: str) -> str:
+    spelling = plain(text)
+    if spelling in BLANKS or spelling in _CASE_SETS:
+        return _CASE_SETS.get(spelling, "")
+    if (hint := suggestion(spelling, (LEARNING, HELD_OUT), cutoff=0.8)) or len(text) > 100:
+        raise Refusal(f"{quoted(text)} cannot be the name of an outside cohort.{hint}")
+    return folded(text)
+
+
+def _read_flag(text: str) -> bool | None:
+    if plain(text) in YES | NO:
+        return plain(text) in YES
+    if text:
+        raise Refusal(f"{quoted(text)} is neither yes nor no.")
+    return None
+
+
+def _stored_answers(array: Floats, vocabulary: Vocabulary) -> list[dict[str, str | float]]:
+    stored = array.astype(object)
+    for at, finding in enumerate(vocabulary.findings):
+        if not finding.is_number:
+            codes = np.array([*(answer.code for answer in finding.answers), None], object)
+            stored[:, at] = codes[np.nan_to_num(array[:, at], nan=-1).astype(int)]
+    stored[np.isnan(array)] = None
+    findings = list(vocabulary.finding_by_code)
+    return [{code: a for code, a in zip(findings, row, strict=True) if a is not None} for row in stored.tolist()]
+
+
+def _ids_from_content(answers: Sequence[object], diagnoses: Sequence[object], case_sets: list[str]) -> list[str]:
+    """A hash of what the row means, and its occurrence: different patients can have identical rows."""
+    ids, seen = [""] * len(answers), Counter[int]()
+    for at in sorted(range(len(answers)), key=case_sets.__getitem__):
+        content = stable_hash(json.dumps([answers[at], diagnoses[at]], sort_keys=True))
+        seen[content] += 1
+        ids[at] = f"{content:016x}-{seen[content]}"
+    return ids

@@ -1,0 +1,116 @@
+"""The vocabulary to and from rows, for django-import-export."""
+
+import csv
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db.models import Model, QuerySet
+from import_export import widgets
+from import_export.fields import Field
+from import_export.resources import ModelResource
+
+from inference.errors import Refusal, quoted
+from inference.reading import read_number
+from inference.vocabulary import folded
+from kb.models import Answer, Diagnosis, Finding, KnowledgeBase
+
+
+class NumberWidget(widgets.Widget):
+    def __init__(self, *, whole: bool = False) -> None:
+        super().__init__()
+        self.whole = whole
+
+    def clean(self, value: str, row: Any = None, **kwargs: Any) -> float | None:
+        if not value:
+            return 0 if self.whole else None
+        try:
+            number = read_number(value)
+        except Refusal as refusal:
+            raise ValueError(str(refusal)) from None
+        if self.whole and not number.is_integer():
+            raise ValueError(f"{quoted(value)} is not a whole number.")
+        return int(number) if self.whole else number
+
+    def render(self, value: float | None, obj: Any = None, **kwargs: Any) -> object:
+        return "" if value is None else value
+
+
+class KindWidget(widgets.CharWidget):
+    def clean(self, value: str, row: Any = None, **kwargs: Any) -> str:
+        spelling = folded(value)
+        if spelling in ("yes no", "yes/no", "yes or no"):
+            return "yes_no"
+        if spelling not in ("choice", "number"):
+            raise ValueError(f"{quoted(value)} is not a kind of finding: use yes_no, choice or number.")
+        return spelling
+
+
+class KbResource(ModelResource):
+    """Rows of one knowledge base, matched by code."""
+
+    order = Field("order", "order", NumberWidget(whole=True))
+
+    class Meta:
+        import_id_fields = ["code"]
+        skip_unchanged = True
+        skip_html_diff = True
+        clean_model_instances = True
+
+    def __init__(self, kb: KnowledgeBase) -> None:
+        super().__init__()
+        self.kb = kb
+
+    def get_queryset(self) -> QuerySet[Any]:
+        rows: QuerySet[Any] = self._meta.model.objects.filter(kb=self.kb)
+        return rows
+
+    def init_instance(self, row: Any = None) -> Model:
+        instance: Model = self._meta.model(kb=self.kb, name=row["code"])
+        return instance
+
+
+class DiagnosisResource(KbResource):
+    class Meta:
+        model = Diagnosis
+        fields = ["code", "name", "order", "synonyms", "icd10", "description"]
+
+
+class FindingResource(KbResource):
+    kind = Field("kind", "kind", KindWidget())
+    minimum = Field("minimum", "minimum", NumberWidget())
+    maximum = Field("maximum", "maximum", NumberWidget())
+    answers = Field(column_name="answers", readonly=True)
+
+    class Meta:
+        model = Finding
+        fields = [
+            *("code", "name", "kind", "answers", "section", "order", "help_text", "synonyms"),
+            *("unit", "minimum", "maximum", "bands", "snomed", "loinc"),
+        ]
+
+    def get_queryset(self) -> QuerySet[Finding]:
+        return super().get_queryset().prefetch_related("answers")
+
+    def dehydrate_answers(self, finding: Finding) -> str:
+        codes = [answer.code for answer in finding.answers.all()] if finding.pk else []
+        return "; ".join('"' + code.replace('"', '""') + '"' if set(code) & set(';"') else code for code in codes)
+
+    def skip_row(self, instance: Finding, original: Finding, row: dict[str, str], *args: Any, **kwargs: Any) -> bool:
+        return not self._missing_answers(instance, row) and super().skip_row(instance, original, row, *args, **kwargs)
+
+    def after_save_instance(self, instance: Finding, row: dict[str, str], **kwargs: Any) -> None:
+        """The column adds answers. It removes none, since cases may hold them."""
+        last = max((answer.order for answer in instance.answers.all()), default=0)
+        for order, code in enumerate(self._missing_answers(instance, row), last + 1):
+            answer = Answer(finding=instance, code=code, order=order)
+            try:
+                answer.full_clean()
+            except ValidationError as error:
+                raise ValidationError({"answers": error.messages}) from None
+            answer.save()
+
+    def _missing_answers(self, finding: Finding, row: dict[str, str]) -> list[str]:
+        has = {folded(answer.code) for answer in finding.answers.all()} if finding.pk else set()
+        cell = row.get("answers", "").replace("\r", "").replace("\n", ";") if finding.kind == "choice" else ""
+        codes = map(str.strip, next(csv.reader([cell], delimiter=";", skipinitialspace=True)))
+        return [code for code in codes if code and folded(code) not in has]

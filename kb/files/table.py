@@ -1,0 +1,134 @@
+"""The one reader: any CSV, TSV or workbook, as columns of text under a header."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from itertools import chain, islice, zip_longest
+from pathlib import PurePath
+
+from inference.errors import Refusal, quoted, refuse_any, suggestion
+from inference.vocabulary import folded, number_text
+
+LARGEST_FILE = 200 * 2**20
+MOST_ROWS = 1_000_000
+MOST_COLUMNS = 10_000
+HEADER_WITHIN = 50
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+# A spreadsheet would run such text as a formula, so exports put an apostrophe before it.
+FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: dict[str, Sequence[str]]  # by header
+    rows: list[int]  # the number that a spreadsheet shows beside each row
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def problem(self, header: str, at: int, message: object) -> str:
+        return f"Row {self.rows[at]}, column {quoted(header)}: {message}"
+
+
+def read_table(data: bytes, name: str, expected: Collection[str], sheet: str = "") -> Table:
+    """`expected` holds headers, folded, by which to know the header row from any title above it."""
+    if len(data) > LARGEST_FILE:
+        raise Refusal(f"A file can be up to {LARGEST_FILE // 2**20} MB. Split it.")
+    is_workbook = PurePath(name).suffix.lower() in WORKBOOKS
+    rows = _workbook_rows(data, expected, sheet) if is_workbook else _text_rows(data)
+    filled = ((number, row) for number, row in enumerate(rows, 1) if "".join(row).strip())
+    top = list(islice(filled, HEADER_WITHIN))
+    if not top:
+        raise Refusal("The file is empty.")
+    start = max(range(len(top)), key=lambda at: _header_score(top[at][1], expected))
+    header = top[start][1]
+    body = list(islice(chain(top[start + 1 :], filled), MOST_ROWS + 1))
+    if len(body) > MOST_ROWS or any(len(row) > MOST_COLUMNS for _, row in chain(top, body)):
+        raise Refusal(f"A file can have up to {MOST_ROWS:,} rows and {MOST_COLUMNS:,} columns. Split it.")
+    if not body:
+        raise Refusal("The file has no rows below its header.")
+    return _under(header, body)
+
+
+def _header_score(row: Sequence[str], expected: Collection[str]) -> tuple[int, int]:
+    known = len({folded(cell) for cell in row} & set(expected))
+    return known, 0 if known else sum(1 for cell in row if cell.strip())
+
+
+def _under(header: Sequence[str], body: list[tuple[int, Sequence[str]]]) -> Table:
+    table, problems = Table({}, [number for number, _ in body]), []
+    for position, (title, *cells) in enumerate(zip_longest(header, *(row for _, row in body), fillvalue=""), 1):
+        clean = {cell: _unescaped(cell.strip()) for cell in {title, *cells}}
+        if any("\0" in cell for cell in clean):
+            raise Refusal("The file is not text. Save it as CSV or xlsx, with that ending in its name.")
+        column = list(map(clean.__getitem__, cells))
+        if clean[title]:
+            table.columns[clean[title]] = column
+        elif any(column):
+            at = next(at for at, cell in enumerate(column) if cell)
+            problems.append(
+                f"Row {table.rows[at]} has {quoted(column[at])} in column {position}, which has no header. "
+                "Name the column, or look for a stray separator in that row."
+            )
+    repeats = Counter(folded(title) for title in header if title.strip())
+    problems += [f"The header {quoted(title)} is there {n} times." for title, n in repeats.items() if n > 1]
+    refuse_any(problems)
+    return table
+
+
+def _unescaped(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
+
+
+def _text_rows(data: bytes) -> Iterator[Sequence[str]]:
+    from charset_normalizer import from_bytes
+    from clevercsv import Detector
+
+    decoded = from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, preemptive_behaviour=False
+    ).best()
+    if decoded is None:
+        raise Refusal("The file is not text. Save it as CSV or xlsx, with that ending in its name.")
+    text = str(decoded)
+    sample = "".join(islice((line for line in io.StringIO(text, None) if line.strip(",;\t\n ")), HEADER_WITHIN))
+    dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|"], skip=False) if sample else None
+    delimiter = dialect.delimiter if dialect and dialect.delimiter else ","
+    reader = csv.reader(io.StringIO(text, ""), delimiter=delimiter, skipinitialspace=True, strict=True)
+    row = 1
+    try:
+        for cells in reader:
+            yield cells
+            row += 1
+    except csv.Error as error:
+        raise Refusal(f"Row {row} cannot be read ({error}). Look for a quotation mark that is not closed.") from None
+
+
+def _workbook_rows(data: bytes, expected: Collection[str], sheet: str) -> Iterable[Sequence[str]]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    def rows(name: str, most: int | None = None) -> Iterator[list[str]]:
+        cells = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False, nrows=most)
+        return ([_cell_text(cell) for cell in row] for row in cells)
+
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+        names = workbook.sheet_names
+        if sheet and sheet not in names:
+            raise Refusal(f"There is no sheet {quoted(sheet)}.{suggestion(sheet, names)} It has: {', '.join(names)}.")
+        if not sheet and len(names) > 1:
+            known = [n for n in names if any(_header_score(row, expected)[0] for row in rows(n, HEADER_WITHIN))]
+            if len(known) != 1:
+                raise Refusal(f"The workbook has several sheets: {', '.join(known or names)}. Say which to read.")
+            names = known
+        return rows(sheet or names[0])
+    except CalamineError as error:
+        raise Refusal(f"The workbook cannot be opened ({error}). Save it again as xlsx, without a password.") from None
+
+
+def _cell_text(cell: str | float | bool | date | datetime | time | timedelta) -> str:
+    # Spreadsheets keep 15 digits; what follows them is the noise of binary fractions.
+    return number_text(float(f"{cell:.15g}")) if isinstance(cell, float) else str(cell)

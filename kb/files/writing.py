@@ -1,0 +1,43 @@
+"""Tables out, as CSV or xlsx. Text that looks like a formula stays text."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from typing import Protocol
+
+from kb.files.table import FORMULA
+
+Rows = Iterable[Sequence[object]]
+CONTENT_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+
+
+class Writable(Protocol):
+    def write(self, text: str, /) -> object: ...
+
+
+def _escaped(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
+
+
+def write_csv(file: Writable, rows: Rows) -> None:
+    csv.writer(file, lineterminator="\n").writerows(map(_escaped, row) for row in rows)
+
+
+def file_bytes(rows: Rows, ending: str) -> bytes:
+    if ending == "csv":
+        text = io.StringIO()
+        write_csv(text, rows)
+        # Excel needs the byte-order mark to read UTF-8.
+        return text.getvalue().encode("utf-8-sig")
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    workbook, file = Workbook(write_only=True), io.BytesIO()
+    sheet = workbook.create_sheet()
+    for row in rows:
+        sheet.append([_escaped(ILLEGAL_CHARACTERS_RE.sub(" ", c) or None) if isinstance(c, str) else c for c in row])
+    workbook.save(file)
+    return file.getvalue()

@@ -1,0 +1,76 @@
+"""Background work. Every job only brings something up to date, so doing one twice is harmless."""
+
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+
+from django.db import DatabaseError, connection
+from django.db.models import Q
+from django.utils import timezone
+
+from inference.errors import Refusal
+from inference.learning import Progress
+from kb.evaluations import bring_up_to_date
+from kb.learning import draft_knowledge
+from kb.models import Job, KnowledgeBase
+
+logger = logging.getLogger(__name__)
+
+HEARTBEAT_SECONDS = 0.5
+# A running job that has been silent this long has lost its worker, and is taken up again.
+ABANDONED_AFTER = timedelta(seconds=15)
+
+WORK: dict[str, Callable[[KnowledgeBase, Progress], object]] = {
+    Job.Kind.EVALUATE: lambda kb, progress: bring_up_to_date(kb, progress=progress),
+    Job.Kind.LEARN: draft_knowledge,
+}
+
+
+def request(kb: KnowledgeBase, *kinds: str) -> None:
+    """Call this inside the transaction that makes the work necessary, so that a crash cannot lose it."""
+    kb.jobs.filter(kind__in=kinds, state=Job.State.FAILED).delete()
+    Job.objects.bulk_create([Job(kb=kb, kind=kind) for kind in kinds], ignore_conflicts=True)
+
+
+def awaited(kb: KnowledgeBase, kind: str) -> Job:
+    """The job that a page is waiting for, asked for now if there is none."""
+    if job := kb.jobs.filter(kind=kind).order_by("pk").first():
+        return job
+    request(kb, kind)
+    return Job(kb=kb, kind=kind)
+
+
+def run_next() -> bool:
+    """Do one job. False if there was none."""
+    abandoned = Q(state=Job.State.RUNNING, heartbeat__lt=timezone.now() - ABANDONED_AFTER)
+    due = Job.objects.filter(Q(state=Job.State.WAITING) | abandoned)
+    for job in due.select_related("kb").order_by("kind", "pk"):
+        # Of several workers, only the one whose update finds the row unchanged has claimed it.
+        if due.filter(pk=job.pk).update(state=Job.State.RUNNING, heartbeat=timezone.now()):
+            _run(Job.objects.select_related("kb").get(pk=job.pk))
+            return True
+    return False
+
+
+def _run(job: Job) -> None:
+    row, finished = Job.objects.filter(pk=job.pk), threading.Event()
+
+    def beat() -> None:
+        while not finished.wait(HEARTBEAT_SECONDS):
+            with suppress(DatabaseError):
+                row.update(heartbeat=timezone.now(), progress=job.progress)
+        connection.close()
+
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        WORK[job.kind](job.kb, lambda done: setattr(job, "progress", done))
+    except Exception as error:
+        if not isinstance(error, Refusal):
+            logger.exception("%s %s failed", job, job.kb.code)
+        row.update(state=Job.State.FAILED, error=str(error) or type(error).__name__)
+    else:
+        row.delete()
+    finally:
+        finished.set()

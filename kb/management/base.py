@@ -1,0 +1,62 @@
+"""What every command shares: results to standard output, and a user's mistake as a short message."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+
+from inference.errors import Refusal
+from inference.learning import Progress
+from kb.files.table import LARGEST_FILE
+
+
+class BayesideCommand(BaseCommand):
+    requires_system_checks = ()  # they load the whole admin, which a command does not need
+    suppressed_base_arguments = {
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--no-color",
+        "--force-color",
+    }
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        self.stderr.style_func = None
+        try:
+            return super().execute(*args, **options)
+        except Refusal as refusal:
+            raise CommandError(str(refusal)) from refusal
+        except DatabaseError:
+            if has_pending_migrations():
+                raise CommandError("The database is not set up for this release. Run the `migrate` command.") from None
+            raise
+        except BrokenPipeError:
+            # The reader, such as `head`, has had enough. Python must not try to flush to it again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return None
+
+    def progress(self, label: str) -> Progress:
+        def show(done: float) -> None:
+            if self.stderr.isatty():
+                self.stderr.write(f"\r{label} {'#' * round(30 * done):.<30} {done:4.0%}", ending="\n" * (done >= 1))
+
+        return show
+
+
+def has_pending_migrations() -> bool:
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def file_data(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            # One byte past the limit is enough for the reader to refuse it.
+            return file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise Refusal(f"Cannot read {path}: {error.strerror}.") from None

@@ -1,0 +1,49 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from kb.models.knowledge_base import KnowledgeBase
+
+
+class Job(models.Model):
+    """Work for the worker. A finished job is deleted; a failed one stays to say why."""
+
+    class Kind(models.TextChoices):
+        EVALUATE = "evaluate", "Evaluating"
+        LEARN = "learn", "Learning"
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        RUNNING = "running"
+        FAILED = "failed"
+
+    kb = models.ForeignKey(KnowledgeBase, models.CASCADE, related_name="jobs")
+    kind = models.CharField(max_length=20, choices=Kind)
+    state = models.CharField(max_length=20, choices=State, default=State.WAITING)
+    progress = models.FloatField(default=0)
+    error = models.TextField(blank=True)
+    heartbeat = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["kb", "kind"], condition=models.Q(state="waiting"), name="one_waiting_job")
+        ]
+
+    def __str__(self) -> str:
+        return self.get_kind_display()
+
+
+class Upload(models.Model):
+    """A file between its preview and its import."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    kb = models.ForeignKey(KnowledgeBase, models.CASCADE, related_name="uploads")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    name = models.TextField()
+    data = models.BinaryField()
+    time = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name

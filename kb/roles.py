@@ -1,0 +1,54 @@
+"""Who may do what. A role is a group by name; its permissions live here, so an upgrade needs no migration."""
+
+from typing import Any
+
+from django.contrib.auth.backends import ModelBackend
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+
+# None stands for the command line, whose user holds the database anyway.
+Actor = User | None
+
+
+def _all_of(*models: str, app: str = "kb") -> set[str]:
+    return {f"{app}.{verb}_{model}" for model in models for verb in ("view", "add", "change", "delete")}
+
+
+_CLINICIAN = {"kb.consult"}
+_EXPERT = (
+    _CLINICIAN
+    | _all_of("finding", "answer", "diagnosis", "override", "prioroverride", "rule")
+    | {"kb.view_knowledgebase", "kb.change_knowledgebase", "kb.view_snapshot", "kb.add_snapshot"}
+)
+_ENGINEER = _EXPERT | _all_of("case") | {"kb.add_knowledgebase", "kb.compare", "kb.publish"}
+_HELD_OUT = {"kb.open_held_out"}
+
+ADMINISTRATOR = "Administrator"
+ROLES = {
+    "Clinician": _CLINICIAN,
+    "Expert": _EXPERT,
+    "Knowledge engineer": _ENGINEER,
+    # Given on its own, since whoever has seen the held-out patients can tune to them.
+    "Held-out access": _HELD_OUT,
+    ADMINISTRATOR: _ENGINEER | _HELD_OUT | _all_of("knowledgebase") | _all_of("user", app="auth"),
+}
+
+
+class RoleBackend(ModelBackend):
+    def get_group_permissions(self, user_obj: Any, obj: Any = None) -> set[str]:
+        if not user_obj.is_active or obj is not None:
+            return set()
+        return set().union(*(ROLES.get(name, ()) for name in user_obj.groups.values_list("name", flat=True)))
+
+
+def may(user: Actor, permission: str) -> bool:
+    return user is None or user.has_perm(permission)
+
+
+def require(user: Actor, permission: str) -> None:
+    if not may(user, permission):
+        raise PermissionDenied
+
+
+def name_of(user: Actor) -> str:
+    return "command line" if user is None else user.get_username()

@@ -1,0 +1,35 @@
+"""The admin site: one login for every role, and a home page about knowledge bases."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from unfold.sites import UnfoldAdminSite
+
+
+class Site(UnfoldAdminSite):
+    index_title = "Knowledge bases"
+    index_template = "kb/home.html"
+
+    def __init__(self, name: str = "admin") -> None:
+        from kb.login import LoginForm
+
+        self.login_form = LoginForm
+        super().__init__(name)
+
+    def has_permission(self, request: HttpRequest) -> bool:
+        """Roles decide what each page allows, so nobody needs Django's staff flag."""
+        return request.user.is_active
+
+    def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        from kb.models import KnowledgeBase
+        from kb.status import Status
+
+        if not request.user.has_perm("kb.view_knowledgebase"):
+            return redirect("consult:index")
+        statuses = [Status(kb, request.user) for kb in KnowledgeBase.objects.select_related("live")]
+        response: HttpResponse = super().index(request, {"statuses": statuses})
+        return response
+
+    def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> HttpResponse:
+        return redirect("admin:index")

@@ -1,0 +1,40 @@
+"""Numbers and charts, as every page shows them."""
+
+from django import template
+from django.utils.safestring import mark_safe
+
+from evaluation import charts, tables
+
+register = template.Library()
+register.filter("figure", tables.figure)
+register.filter("percent", tables.percent)
+
+
+@register.filter
+def signed(value: float, digits: int = 3) -> str:
+    return f"{value:+z.{digits}f}".replace("-", "−")
+
+
+@register.filter
+def count(value: float) -> str:
+    """Possible diagnoses make halves."""
+    return f"{value:,.1f}".removesuffix(".0")
+
+
+@register.filter
+def ratio(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}" if value >= 0.001 else f"{value:.6f}".rstrip("0")
+
+
+@register.filter
+def probability(value: float) -> str:
+    """Never rounded to certainty."""
+    if not 0.01 <= value <= 0.99:
+        return "<1%" if value < 0.01 else ">99%"
+    return f"{value:.0%}"
+
+
+@register.simple_tag
+def chart(name: str, *arguments: object) -> str:
+    svg: str = getattr(charts, f"{name}_plot")(*arguments)
+    return mark_safe(svg)

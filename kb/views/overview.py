@@ -1,0 +1,35 @@
+"""Where a knowledge base stands, its history, and the worker's progress."""
+
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from kb import jobs
+from kb.case_sets import visible_cases
+from kb.models import KnowledgeBase
+from kb.status import Status
+from kb.views.base import Request, kb_page, page
+
+
+@kb_page("kb.view_knowledgebase")
+def overview(request: Request, kb: KnowledgeBase) -> HttpResponse:
+    return page(request, "kb/overview.html", "Overview", status=Status(kb, request.user))
+
+
+@kb_page("kb.view_knowledgebase")
+def history(request: Request, kb: KnowledgeBase) -> HttpResponse:
+    changes = kb.changes.filter(Q(case=None) | Q(case__in=visible_cases(request.user).filter(kb=kb)))
+    return page(
+        request, "kb/history.html", "History", changes=Paginator(changes, 100).get_page(request.GET.get("page"))
+    )
+
+
+@kb_page("kb.view_knowledgebase")
+def progress(request: Request, kb: KnowledgeBase, kind: str) -> HttpResponse:
+    """Polled by a waiting page, which reloads when the job is gone. A post tries a failed job again."""
+    if request.method == "POST" and kind in jobs.WORK:
+        jobs.request(kb, kind)
+    if job := kb.jobs.filter(kind=kind).order_by("pk").first():
+        return render(request, "kb/parts/progress.html", {"kb": kb, "job": job})
+    return HttpResponse(headers={"HX-Refresh": "true"})

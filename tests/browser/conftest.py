@@ -1,0 +1,67 @@
+"""A real `serve`, with its worker, and a real browser."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+ROOT = Path(__file__).resolve().parents[2]
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+expect.set_options(timeout=30_000)
+
+
+@dataclass
+class Site:
+    address: str
+    password: str
+    environment: dict
+
+    def command(self, *words):
+        subprocess.run(
+            [sys.executable, ROOT / "manage.py", *words], env=self.environment, check=True, capture_output=True
+        )
+
+
+@pytest.fixture(scope="package")
+def browser():
+    names = (os.environ.get("BAYESIDE_BROWSER", ""), "chromium", "chromium-browser", "google-chrome")
+    if not (path := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip("No browser: install Chromium (apt install chromium), or set BAYESIDE_BROWSER to Chrome's path.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture(scope="package")
+def site(browser, tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    environment = os.environ | {"BAYESIDE_HOME": str(home), "DJANGO_SETTINGS_MODULE": "bayeside.settings"}
+    command = [sys.executable, ROOT / "manage.py", "serve", "--port", "0"]
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            printed = "".join(server.stdout.readline() for _ in range(3))
+            yield Site(re.search(r"http://\S+", printed)[0], re.search(r"password (\S+)", printed)[1], environment)
+        finally:
+            server.terminate()
+
+
+@pytest.fixture
+def page(browser, site):
+    """Logged in, on the home page. A script error, or a request to another host, fails the test."""
+    with browser.new_context(base_url=site.address, viewport={"width": 1366, "height": 850}) as context:
+        page, faults = context.new_page(), []
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda request: request.url.startswith(site.address) or faults.append(request.url))
+        page.on("response", lambda response: response.status < 500 or faults.append(response.url))
+        page.goto("/")
+        page.get_by_label("Username").fill("admin")
+        page.locator("#id_password").fill(site.password)
+        page.get_by_role("button", name="Log in").click()
+        page.wait_for_url("**/admin/")
+        yield page
+        assert not faults

@@ -1,0 +1,53 @@
+from playwright.sync_api import expect
+
+from tests.made_up import clinic_csv
+
+
+def go(page, name):
+    page.locator("#nav-sidebar-apps").get_by_role("link", name=name).click()
+
+
+def test_from_a_file_to_a_consultation(page, saved):
+    page.get_by_role("link", name="New knowledge base").click()
+    page.get_by_label("Name").fill("Joint clinic")
+    page.get_by_label("Code").fill("joints")
+    page.locator("[name=_save]").click()
+
+    page.get_by_role("link", name="Import cases").first.click()
+    page.get_by_label("File").set_input_files(saved(clinic_csv()))
+    page.get_by_role("button", name="Preview").click()
+    expect(page.get_by_text("240 new")).to_be_visible()
+    page.get_by_role("button", name="Import", exact=True).click()
+    page.get_by_role("button", name="Take a snapshot").click()
+    expect(page.get_by_role("img", name="Calibration plot").first).to_be_visible()
+
+    go(page, "Weights")
+    row = page.get_by_role("row").filter(has_text="Fever")
+    row.get_by_text("Override").click()
+    row.get_by_label("Likelihood ratio").fill("4")
+    row.get_by_label("Reason").fill("Attacks are often febrile")
+    row.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("Attacks are often febrile")).to_be_visible()
+
+    go(page, "Rules")
+    page.get_by_label("Rule", exact=True).fill("if age_at_onst < 16 then exclude ra")
+    page.get_by_label("Reason").fill("By definition")
+    page.get_by_role("button", name="Add the rule").click()
+    expect(page.get_by_text("Did you mean “age_at_onset”?")).to_be_visible()
+    page.get_by_label("Rule", exact=True).fill("if age_at_onset < 16 then exclude ra")
+    page.get_by_role("button", name="Add the rule").click()
+
+    go(page, "Snapshots")
+    page.get_by_role("button", name="Take a snapshot").click()
+    expect(page.get_by_text("The calibration gap went from")).to_be_visible()
+    expect(page.get_by_role("img", name="Calibration plot").first).to_contain_text("Snapshot 1")
+    page.get_by_role("button", name="Publish").click()
+    expect(page.get_by_text("Snapshot 2 is live.")).to_be_visible()
+
+    go(page, "Consult")
+    page.get_by_label("Age at onset").fill("12")
+    page.get_by_role("radiogroup", name="Stiffness").get_by_label("Yes").check()
+    result = page.locator("#result")
+    expect(result).to_contain_text("From 2 answers")
+    expect(result.get_by_role("listitem").first).to_contain_text("Juvenile")
+    expect(result).to_contain_text("If Age at onset is under 16, then Ra is excluded.")

@@ -1,0 +1,120 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from kb.actions.overrides import override_weight
+from kb.actions.rules import add_rule
+from kb.draft import vocabulary_of
+from kb.learning import draft_knowledge
+from kb.models import Answer, KnowledgeBase, Upload
+
+IN_CLINIC = "?_changelist_filters=kb%3Dclinic"
+
+
+@pytest.fixture
+def admin(visitor):
+    return visitor("Administrator")
+
+
+def as_shown(client, address):
+    """What a browser would post from this form if nothing were changed."""
+    context = client.get(address).context
+    forms = [context["adminform"].form]
+    for inline in context["inline_admin_formsets"]:
+        forms += [inline.formset.management_form, *inline.formset.forms]
+    return {f.html_name: f.value() for form in forms for f in form if f.value() is not None and f.value() is not False}
+
+
+def edit(client, row, **changes):
+    address = f"/admin/kb/{row._meta.model_name}/{row.pk}/change/"
+    return client.post(address, as_shown(client, address) | changes)
+
+
+def upload(client, kb, what, data, name, **options):
+    address = f"/kb/{kb}/import/{what}/"
+    preview = client.post(address, {"file": SimpleUploadedFile(name, data), **options})
+    if "preview" not in preview.context:
+        return preview
+    return client.post(address, {"upload": preview.context["upload"].pk, "confirm": "", **options})
+
+
+def test_adding_a_finding_records_who_did_it(clinic, admin):
+    address = "/admin/kb/finding/add/" + IN_CLINIC
+    finding = {"name": "CRP", "code": "crp", "kind": "number", "unit": "mg/l", "bands": "10; 5", "loinc": "1988-5"}
+    assert admin.post(address, as_shown(admin, address) | finding).url == "/admin/kb/finding/?kb=clinic"
+    assert vocabulary_of(clinic).finding("crp").cuts == (5, 10)
+    assert (clinic.changes.first().author, clinic.changes.first().after) == ("user0", "CRP")
+    assert "already a finding" in admin.post(address, as_shown(admin, address) | finding | {"code": "CRP"}).text
+
+
+def test_an_edit_that_would_strand_stored_answers_is_refused(clinic, admin):
+    joints = clinic.findings.get(code="joints")
+    assert "could no longer hold" in edit(admin, joints, **{"answers-0-DELETE": "on"}).text
+    assert "could no longer hold" in edit(admin, joints, kind="number").text
+    assert len(vocabulary_of(clinic).finding("joints").answers) == 3
+
+
+def test_a_finding_that_a_rule_needs_cannot_be_deleted(clinic, admin):
+    add_rule(clinic, user=None, text="if fever then exclude ra", reason="x")
+    address = f"/admin/kb/finding/{clinic.findings.get(code='fever').pk}/delete/"
+    assert "would not work" in admin.post(address, {"post": "yes"}, follow=True).text
+    assert clinic.findings.filter(code="fever").exists()
+
+
+def test_merging_answers_recounts_without_rewriting_cases(clinic, admin):
+    before, stored = draft_knowledge(clinic).learned.counts, list(clinic.cases.values())
+    edit(admin, clinic.findings.get(code="joints"), **{"answers-0-merged_into": Answer.objects.get(code="many").pk})
+    after = draft_knowledge(clinic).learned.counts
+    few, many, one = before.total[before.grid.rows(before.grid.vocabulary.finding("joints"))]
+    assert after.total[after.grid.rows(after.grid.vocabulary.finding("joints"))].tolist() == [few + many, one]
+    assert list(clinic.cases.values()) == stored
+
+
+def test_an_override_whose_band_is_gone_is_flagged_and_kept(clinic, admin):
+    override_weight(clinic, user=None, finding="age_at_onset", answer="30", diagnosis="ra", ratio=5, reason="x")
+    edit(admin, clinic.findings.get(code="age_at_onset"), bands="16")
+    assert len(draft_knowledge(clinic).authored.overrides) == 1
+    assert "is gone" in admin.get("/kb/clinic/weights/").text
+
+
+def test_a_case_is_entered_and_corrected_in_a_form(clinic, admin):
+    address = "/admin/kb/case/add/" + IN_CLINIC
+    typed = {"case_id": "new", "set": "learning", "answer-age_at_onset": "41,5", "answer-fever": "no"}
+    assert "Tick a diagnosis" in admin.post(address, typed).text
+    admin.post(address, typed | {"diagnosis-ra": "definite", "diagnosis-gout": "possible"})
+    case = clinic.cases.get(case_id="new")
+    assert (case.answers, case.diagnoses) == ({"age_at_onset": 41.5, "fever": "no"}, {"ra": 1, "gout": 0.5})
+
+    clinic.findings.filter(code="fever").delete()
+    edit(admin, case, **{"answer-age_at_onset": "", "answer-joints": "one"})
+    case.refresh_from_db()
+    assert case.answers == {"fever": "no", "joints": "one"}
+    assert "Give a reason" in edit(admin, case, set="held-out").text
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+def test_exports_import_again_unchanged(clinic, admin, ending):
+    clinic.findings.filter(code="fever").update(name="=1+1", help_text='<b>"hot", or;\nwarm</b>', synonyms="'-x; @y")
+    clinic.findings.filter(code="age_at_onset").update(minimum=-0.5, bands="-1; 16")
+    copy = KnowledgeBase.objects.create(code="copy", name="Copy")
+    for what in ("findings", "diagnoses", "cases"):
+        data = admin.get(f"/kb/clinic/export/{what}.{ending}").content
+        assert b",=1+1" not in data
+        assert upload(admin, "copy", what, data, f"{what}.{ending}").status_code == 302
+    assert vocabulary_of(copy) == vocabulary_of(clinic)
+    assert list(copy.cases.values_list("case_set", "digest")) == list(clinic.cases.values_list("case_set", "digest"))
+    assert not Upload.objects.exists()
+
+
+def test_a_preview_and_a_bad_findings_file_write_nothing(clinic, admin):
+    good = b"code,name,kind\nesr,ESR,number\n"
+    assert "1 new" in admin.post("/kb/clinic/import/findings/", {"file": SimpleUploadedFile("f.csv", good)}).text
+    assert "Row 3, column “kind”" in upload(admin, "clinic", "findings", good + b"x,X,date\n", "f.csv").text
+    assert "Did you mean “kind”" in upload(admin, "clinic", "findings", good.replace(b"kind", b"kinds"), "f.csv").text
+    assert not clinic.findings.filter(code="esr").exists()
+
+
+def test_an_administrator_can_delete_a_knowledge_base(clinic, admin, command):
+    command("snapshot", "clinic")
+    command("publish", "clinic", 1)
+    admin.post(f"/admin/kb/knowledgebase/{clinic.pk}/delete/", {"post": "yes"})
+    assert not KnowledgeBase.objects.exists()
