@@ -1,5 +1,6 @@
 """The `bayeside` command."""
 
+import io
 import os
 import sys
 
@@ -10,4 +11,6 @@ def main() -> None:
         from django.core.management import execute_from_command_line
     except ImportError:
         sys.exit("Bayeside's libraries are not installed for this Python. Use `python3 run.py` instead.")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # results are files, whatever the terminal's locale
     execute_from_command_line()

@@ -33,7 +33,7 @@ def trend_plot(title: str, values: Mapping[int, float], live: int | None) -> str
     numbers = sorted(values)
     ticks: dict[float, str] = {number: str(number) for number in numbers[:: 1 + len(numbers) // 10]}
     across = Axis("Snapshot", numbers[0] - 0.5, numbers[-1] + 0.5, ticks)
-    plot = Plot(f"{title} by snapshot", across, Axis.around(title, list(values.values())), height=160)
+    plot = Plot(f"{title} by snapshot", across, Axis.around(title, list(values.values())), width=300, height=150)
     plot.line([(number, values[number]) for number in numbers], "main")
     for number in numbers:
         tip = f"Snapshot {number}{' (live)' * (number == live)}: {values[number]:.3f}"

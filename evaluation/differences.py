@@ -47,7 +47,7 @@ def differences(before: Authored, after: Authored) -> list[Difference]:
 
 def answer_name(finding: Finding, code: str) -> str:
     if finding.is_number:
-        return f"{Band.parse(code)} {finding.unit}".strip()
+        return Band.parse(code).describe(finding.unit)
     return next((str(answer) for answer in finding.answers if answer.code == code), code)
 
 

@@ -26,8 +26,10 @@ class Axis:
     @classmethod
     def around(cls, title: str, values: Sequence[float]) -> "Axis":
         """With round ticks that span the values."""
-        low, high = min(values), max(values)
-        span = max(high - low, abs(high) / 50, 1e-3)
+        # The margin keeps a trifling change from filling the chart.
+        margin = max(abs(value) for value in values) / 25 or 0.01
+        low, high = min(values) - margin * (min(values) != 0), max(values) + margin
+        span = high - low
         power = 10 ** math.floor(math.log10(span / 4))
         step = next(power * times for times in (1, 2, 5, 10) if power * times >= span / 5)
         first = math.floor(low / step)

@@ -16,13 +16,12 @@ def share(part: Floats, whole: Floats, otherwise: float = 0.0) -> Floats:
 
 
 def log_odds(probability: Floats) -> Floats:
-    scores: Floats = np.log(probability) - np.log1p(-probability)
-    return scores
+    return np.log(probability / (1 - probability))
 
 
 def logistic(score: Floats) -> Floats:
     with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-score))
+        return np.reciprocal(1 + np.exp(-score))
 
 
 def normalised(scores: Floats) -> Floats:

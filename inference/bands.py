@@ -40,15 +40,18 @@ class Band:
     def edges(self) -> list[float]:
         return [edge for edge in (self.low, self.high) if math.isfinite(edge)]
 
-    def __str__(self) -> str:
-        return self._worded("any value", "under {high}", "{low} or more", "{low} to under {high}")
+    def describe(self, unit: str = "") -> str:
+        unit = f" {unit}".rstrip()
+        return self._worded(
+            "any value", "under {high}{unit}", "{low}{unit} or more", "{low} to under {high}{unit}", unit
+        )
 
     def overlaps(self, other: "Band") -> bool:
         return self.low < other.high and other.low < self.high
 
-    def _worded(self, everything: str, below: str, above: str, between: str) -> str:
+    def _worded(self, everything: str, below: str, above: str, between: str, unit: str = "") -> str:
         wording = [[everything, below], [above, between]][math.isfinite(self.low)][math.isfinite(self.high)]
-        return wording.format(low=number_text(self.low), high=number_text(self.high))
+        return wording.format(low=number_text(self.low), high=number_text(self.high), unit=unit)
 
 
 def bands_between(cuts: Sequence[float]) -> list[Band]:

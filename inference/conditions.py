@@ -3,7 +3,7 @@
 import operator
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,6 +21,7 @@ COMPARISONS: dict[str, tuple[Callable[[Floats, float], Flags], str]] = {
     "=": (operator.eq, "is {}"),
     "!=": (operator.ne, "is not {}"),
 }
+OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 
 
 def word(text: str) -> str:
@@ -76,7 +77,12 @@ class Not:
         return f"not ({self.part.text()})"
 
     def sentence(self) -> str:
-        return f"it is not so that ({self.part.sentence()})"
+        part = self.part
+        if isinstance(part, Test) and len(part.values) == 1:
+            if part.finding.kind == "yes_no":
+                return replace(part, values=(1 - part.values[0],)).sentence()
+            return replace(part, comparison=OPPOSITES[part.comparison]).sentence()
+        return f"it is not so that ({part.sentence()})"
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ def read_choice(finding: Finding, text: str) -> float:
     spelling = plain(text)
     if finding.kind == "yes_no" and (spelling in YES or spelling in NO):
         spelling = "yes" if spelling in YES else "no"
-    for candidate in (folded(text), spelling, re.sub(r"(?<=\d)[.,]0+$", "", spelling)):
+    for candidate in (folded(text), spelling, spelling.rstrip("."), re.sub(r"(?<=\d)[.,]0+$", "", spelling)):
         if candidate in finding.answer_by_spelling:
             return finding.answer_by_spelling[candidate]
     codes = [answer.code for answer in finding.shown_answers]

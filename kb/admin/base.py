@@ -3,18 +3,27 @@
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
 from django.forms import ModelForm, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from unfold.admin import ModelAdmin
+from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
 
 from inference.errors import Refusal
 from kb.models import KnowledgeBase
 from kb.navigation import enter
 
 
-class ActionAdmin(ModelAdmin):
+class ShortTextFields:
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if isinstance(db_field, TextField):
+            is_a_list = db_field.name in ("synonyms", "bands")
+            kwargs["widget"] = UnfoldAdminTextInputWidget if is_a_list else UnfoldAdminTextareaWidget({"rows": 3})
+        return super().formfield_for_dbfield(db_field, request, **kwargs)  # type: ignore[misc]
+
+
+class ActionAdmin(ShortTextFields, ModelAdmin):
     """Saves through the actions, which keep the history, and shows their refusals on the form."""
 
     warn_unsaved_form = True

@@ -1,29 +1,18 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db import models
 from django.db.models import Max, QuerySet
 from django.http import HttpRequest
 from unfold.admin import TabularInline
-from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
 
 from inference.errors import Refusal
 from kb.actions.vocabulary import curating
-from kb.admin.base import KbFilter, KbRowAdmin
+from kb.admin.base import KbFilter, KbRowAdmin, ShortTextFields
 from kb.models import Answer, Diagnosis, Finding
-
-
-def _short_widgets(db_field: models.Field[Any, Any]) -> dict[str, Any]:
-    if db_field.name in ("synonyms", "bands"):
-        return {"widget": UnfoldAdminTextInputWidget}
-    return {"widget": UnfoldAdminTextareaWidget({"rows": 3})} if isinstance(db_field, models.TextField) else {}
 
 
 class TermAdmin(KbRowAdmin):
     search_fields = ["code", "name", "synonyms"]
-
-    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
-        return super().formfield_for_dbfield(db_field, request, **_short_widgets(db_field), **kwargs)
 
     def get_changeform_initial_data(self, request: Any) -> dict[str, int]:
         return {"order": (self.model.objects.filter(kb=request.kb).aggregate(last=Max("order"))["last"] or 0) + 10}
@@ -44,7 +33,7 @@ class TermAdmin(KbRowAdmin):
             queryset.delete()
 
 
-class AnswerInline(TabularInline):
+class AnswerInline(ShortTextFields, TabularInline):
     model = Answer
     fields = ["code", "name", "synonyms", "order", "merged_into"]
     verbose_name_plural = "Answers of a choice"
@@ -63,9 +52,6 @@ class AnswerInline(TabularInline):
 
         formset.form = AnswerForm
         return formset
-
-    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
-        return super().formfield_for_dbfield(db_field, request, **_short_widgets(db_field), **kwargs)
 
 
 @admin.register(Finding)

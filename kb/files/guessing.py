@@ -51,7 +51,7 @@ def guess_vocabulary(table: Table, columns: Columns, vocabulary: Vocabulary) -> 
             guesses.notes.append(f"{header}: left out, since {why}.")
             continue
         order += 10
-        finding = _typed(Finding(code=_code(header, taken), name=_name(header), order=order), uses)
+        finding = _typed(Finding(code=_code(header, taken), name=name_from(header), order=order), uses)
         guesses.findings.append(finding)
         choices = "a choice of " + ", ".join(answer.code for answer in finding.shown_answers)
         guesses.notes.append(
@@ -128,7 +128,7 @@ def _new_answers(finding: Finding, uses: Counter[str]) -> tuple[Answer, ...]:
 
     spellings = _usual_spellings(uses, filter(is_new, uses))
     last = max((answer.order for answer in finding.answers), default=0)
-    return tuple(Answer(code=text, order=last + at) for at, text in enumerate(spellings, 1))
+    return tuple(Answer(code=text, name=name_from(text), order=last + at) for at, text in enumerate(spellings, 1))
 
 
 def _new_diagnoses(cells: Sequence[str], vocabulary: Vocabulary) -> list[Diagnosis]:
@@ -145,12 +145,12 @@ def _new_diagnoses(cells: Sequence[str], vocabulary: Vocabulary) -> list[Diagnos
         if len(parts) > 1 and any(folded(part) in known for part in parts):
             raise Refusal(f"{quoted(name)} seems to be several diagnoses. Separate them with semicolons.")
     taken = {folded(code) for code in (*vocabulary.diagnosis_by_code, *filter(CODE.fullmatch, names))}
-    return [Diagnosis(code=_code(name, taken), name=_name(name)) for name in names]
+    return [Diagnosis(code=_code(name, taken), name=name_from(name)) for name in names]
 
 
 def _usual_spellings(uses: Counter[str], texts: Iterable[str]) -> list[str]:
     """One spelling of each text, the commonest, with numbers in numerical order."""
-    usual = {folded(text): text for text in sorted(texts, key=lambda text: (uses[text], text))}
+    usual = {folded(text).rstrip("."): text for text in sorted(texts, key=lambda text: (uses[text], text))}
     return [usual[key] for key in sorted(usual, key=lambda key: re.sub(r"\d+", lambda n: n[0].zfill(12), key))]
 
 
@@ -167,7 +167,7 @@ def _code(text: str, taken: set[str]) -> str:
     return code
 
 
-def _name(text: str) -> str:
+def name_from(text: str) -> str:
     if len(text) > 200:
         raise Refusal(f"{quoted(text)} is too long for a name: the limit is 200 characters.")
     words = text.replace("_", " ").strip() or text

@@ -12,6 +12,7 @@ from import_export.resources import ModelResource
 from inference.errors import Refusal, quoted
 from inference.reading import read_number
 from inference.vocabulary import folded
+from kb.files.guessing import name_from
 from kb.models import Answer, Diagnosis, Finding, KnowledgeBase
 
 
@@ -65,7 +66,7 @@ class KbResource(ModelResource):
         return rows
 
     def init_instance(self, row: Any = None) -> Model:
-        instance: Model = self._meta.model(kb=self.kb, name=row["code"])
+        instance: Model = self._meta.model(kb=self.kb, name=name_from(row["code"]))
         return instance
 
 
@@ -102,7 +103,7 @@ class FindingResource(KbResource):
         """The column adds answers. It removes none, since cases may hold them."""
         last = max((answer.order for answer in instance.answers.all()), default=0)
         for order, code in enumerate(self._missing_answers(instance, row), last + 1):
-            answer = Answer(finding=instance, code=code, order=order)
+            answer = Answer(finding=instance, code=code, name=name_from(code), order=order)
             try:
                 answer.full_clean()
             except ValidationError as error:

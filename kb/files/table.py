@@ -63,8 +63,6 @@ def _under(header: Sequence[str], body: list[tuple[int, Sequence[str]]]) -> Tabl
     table, problems = Table({}, [number for number, _ in body]), []
     for position, (title, *cells) in enumerate(zip_longest(header, *(row for _, row in body), fillvalue=""), 1):
         clean = {cell: _unescaped(cell.strip()) for cell in {title, *cells}}
-        if any("\0" in cell for cell in clean):
-            raise Refusal("The file is not text. Save it as CSV or xlsx, with that ending in its name.")
         column = list(map(clean.__getitem__, cells))
         if clean[title]:
             table.columns[clean[title]] = column
@@ -91,9 +89,8 @@ def _text_rows(data: bytes) -> Iterator[Sequence[str]]:
     decoded = from_bytes(
         data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, preemptive_behaviour=False
     ).best()
-    if decoded is None:
+    if decoded is None or "\0" in (text := str(decoded)):
         raise Refusal("The file is not text. Save it as CSV or xlsx, with that ending in its name.")
-    text = str(decoded)
     sample = "".join(islice((line for line in io.StringIO(text, None) if line.strip(",;\t\n ")), HEADER_WITHIN))
     dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|"], skip=False) if sample else None
     delimiter = dialect.delimiter if dialect and dialect.delimiter else ","
@@ -111,11 +108,11 @@ def _workbook_rows(data: bytes, expected: Collection[str], sheet: str) -> Iterab
     from python_calamine import CalamineError, CalamineWorkbook
 
     def rows(name: str, most: int | None = None) -> Iterator[list[str]]:
-        cells = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False, nrows=most)
+        cells = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False, nrows=most)
         return ([_cell_text(cell) for cell in row] for row in cells)
 
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = workbook.sheet_names
         if sheet and sheet not in names:
             raise Refusal(f"There is no sheet {quoted(sheet)}.{suggestion(sheet, names)} It has: {', '.join(names)}.")
