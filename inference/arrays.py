@@ -16,12 +16,14 @@ def share(part: Floats, whole: Floats, otherwise: float = 0.0) -> Floats:
 
 
 def log_odds(probability: Floats) -> Floats:
-    return np.log(probability / (1 - probability))
+    scores: Floats = np.log(probability / (1 - probability))
+    return scores
 
 
 def logistic(score: Floats) -> Floats:
     with np.errstate(over="ignore"):
-        return np.reciprocal(1 + np.exp(-score))
+        probability: Floats = 1 / (1 + np.exp(-score))
+    return probability
 
 
 def normalised(scores: Floats) -> Floats:

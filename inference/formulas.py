@@ -13,7 +13,8 @@ from inference.settings import Settings
 
 def classical(counts: Counts, prior: Floats, overrides: Sequence[Override]) -> Model:
     """`ln prior + Σ ln((r + 0.5) / (n + 0.5 A))`, normalised."""
-    answers_each = counts.grid.widths[counts.grid.finding_of, None]
+    # Only answers that a learning case gave are counted, so that one from a held-out case changes no weight.
+    answers_each = np.maximum(counts.grid.sum_by_finding(np.sign(counts.total)), 2)[:, None]
     rates = (counts.positive + 0.5) / (counts.answered_positive + 0.5 * answers_each)
     # The prior-weighted rate of the informed states is the one that moves no probability.
     informed_prior = counts.informed * prior

@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from operator import attrgetter
@@ -93,6 +93,13 @@ class Finding(Term):
     @cached_property
     def answer_by_spelling(self) -> dict[str, int]:
         return positions_by_spelling(self.answers) | {folded(code): at for code, at in self.answer_by_code.items()}
+
+    def unmerged(self) -> "Finding":
+        """With each merged answer standing on its own again, as cases store it."""
+        apart = [replace(answer, merged=()) for answer in self.answers]
+        return replace(
+            self, answers=(*apart, *(Answer(code=code) for answer in self.answers for code in answer.merged))
+        )
 
     def stored(self, value: float) -> str | float:
         """An answer as a case keeps it: the number itself, or the choice's code."""

@@ -22,10 +22,14 @@ def _fingerprint(authored: Authored, cases: CaseSet) -> str:
     return digest([RECIPE, learning_inputs(authored.vocabulary, authored.settings), cases.fingerprint])
 
 
+def lives_on_inherited_weights(kb: KnowledgeBase) -> bool:
+    return bool(kb.inherited_id) and not kb.cases.filter(case_set=LEARNING, diagnoses__isnull=False).exists()
+
+
 def current_learning(kb: KnowledgeBase, authored: Authored) -> Learning | None:
     """What is already learned for this draft, if anything."""
     cases, stored = case_sets(kb)[LEARNING], kb.learnings.only("kb", "fingerprint")
-    if kb.inherited_id and not kb.cases.filter(case_set=LEARNING, diagnoses__isnull=False).exists():
+    if kb.inherited_id and lives_on_inherited_weights(kb):
         return stored.get(pk=kb.inherited_id)
     return stored.filter(fingerprint=_fingerprint(authored, cases)).first()
 

@@ -1,7 +1,6 @@
 """Importing, entering, correcting and deleting cases."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,19 +8,19 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from inference.cases import DEFINITE
-from inference.errors import Refusal, quoted, refuse_any
+from inference.errors import Refusal, quoted
 from inference.vocabulary import Vocabulary
 from kb import jobs
 from kb.actions.vocabulary import create_kb, curating, store_terms
 from kb.actions.writing import record, writing
-from kb.case_sets import CHUNK
 from kb.draft import vocabulary_of
-from kb.files.case_file import CaseFile, Choices, read_case_file
+from kb.files.case_file import Choices, read_case_file
 from kb.files.case_resources import CaseResource
 from kb.files.diagnosis_cells import diagnoses_cell
+from kb.files.merging import merged_cases
 from kb.models import Case, Job, KnowledgeBase
 from kb.models.cases import LEARNING, default_case_set
-from kb.roles import Actor, require
+from kb.roles import Actor, may, require
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,11 +48,13 @@ def import_cases(
             if vocabulary_of(kb) != vocabulary:
                 raise Refusal("A colleague changed the findings or diagnoses just now. Import the file again.")
             store_terms(kb, file.guesses.findings, file.guesses.diagnoses)
-            cases, stored = _merged(kb, file)
+            cases, stored = merged_cases(kb, file, with_held_out=may(user, "kb.open_held_out"))
             notes = [*file.guesses.notes, *_settle_exclusive(kb, cases, choices, is_first=not vocabulary.diagnoses)]
         due = [case for case in cases if case.digest != stored.get(case.case_id)]
         sizes = Counter(case.case_set for case in cases)
         notes.append("Case sets: " + ", ".join(f"{sizes[name]:,} {name}" for name in sorted(sizes)))
+        if untouched := len(file.ids) - len(cases):
+            notes.append(f"{untouched:,} stored held-out cases were left as they are: they take their own permission.")
         new = len(cases) - len(stored)
         imported = Imported(new=new, changed=len(due) - new, same=len(cases) - len(due), notes=notes)
         if due and not dry_run:
@@ -61,35 +62,6 @@ def import_cases(
             _cases_changed(kb, user, f"Cases from {name}", after=str(imported))
         transaction.set_rollback(dry_run)
     return imported
-
-
-def _merged(kb: KnowledgeBase, file: CaseFile) -> tuple[list[Case], dict[str, int]]:
-    """The file's cases, laid over any stored ones with their ids; and the digests of those."""
-    cases, digests, problems = [], {}, []
-    for at, old in enumerate(_stored(kb, file.ids)):
-        case_id, wanted, counted = file.ids[at], file.case_sets[at], file.for_prevalence[at]
-        case = Case(kb_id=kb.pk, case_id=case_id, answers=file.answers[at], diagnoses=file.diagnoses[at])
-        case.case_set = old.case_set if old else wanted or default_case_set(case_id)
-        case.for_prevalence = counted if counted is not None else not old or old.for_prevalence
-        case.outcomes = {k: v for k, v in ((old.outcomes if old else {}) | file.outcomes[at]).items() if v}
-        if old:
-            digests[case_id] = old.digest
-            case.answers |= {code: old.answers[code] for code in old.answers.keys() - file.asked}
-        if wanted and wanted != case.case_set:
-            problems.append(
-                f"Row {file.table.rows[at]}: {quoted(case_id)} is {wanted} here, but is stored as {case.case_set}. "
-                "A file never moves a case to another set."
-            )
-        case.digest = case.current_digest()
-        cases.append(case)
-    refuse_any(problems)
-    return cases, digests
-
-
-def _stored(kb: KnowledgeBase, ids: list[str]) -> Iterator[Case | None]:
-    for start in range(0, len(ids), CHUNK):
-        chunk = ids[start : start + CHUNK]
-        yield from map({case.case_id: case for case in kb.cases.filter(case_id__in=chunk)}.get, chunk)
 
 
 def _settle_exclusive(kb: KnowledgeBase, cases: list[Case], choices: Choices, *, is_first: bool) -> list[str]:

@@ -7,7 +7,7 @@ from inference.bands import Band
 from inference.errors import Refusal
 from inference.knowledge import Knowledge
 from inference.overrides import check_prior, check_ratio
-from inference.reading import read_choice, read_number
+from inference.reading import plausible, read_choice, read_number
 from kb.actions.writing import editing, stated
 from kb.learning import draft_knowledge
 from kb.models import KnowledgeBase, Override, PriorOverride
@@ -27,7 +27,7 @@ def answer_code(knowledge: Knowledge, finding: vocabulary.Finding, text: str) ->
             return band.code
         codes = ", ".join(band.code for band in bands)
         raise Refusal(f"{finding.code} has no band {band.code}. Its bands are: {codes}.") from None
-    return next(band.code for band in bands if band.low <= value < band.high)
+    return next(band.code for band in bands if band.low <= plausible(finding, value) < band.high)
 
 
 def override_weight(

@@ -1,5 +1,6 @@
 """Making knowledge bases, and curating their findings, diagnoses and settings."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -9,9 +10,12 @@ from django.core.exceptions import ValidationError
 
 from inference import vocabulary
 from inference.errors import Refusal, quoted, refuse_any
+from inference.knowledge import Authored
+from inference.rules import Rule
 from inference.vocabulary import Vocabulary, number_text
 from kb.actions.writing import editing, record
-from kb.draft import vocabulary_of
+from kb.draft import authored_of
+from kb.learning import lives_on_inherited_weights
 from kb.models import Answer, Diagnosis, Finding, KnowledgeBase
 from kb.roles import Actor, require
 
@@ -32,7 +36,43 @@ def curating(kb: KnowledgeBase, user: Actor, permission: str, reason: str = "") 
     """An edit of the vocabulary or settings, which may not leave stored answers unreadable."""
     with editing(kb, user, permission, reason) as before:
         yield kb
-        _check_stored_answers(kb, before.vocabulary, vocabulary_of(kb))
+        after = authored_of(kb)
+        _check_stored_answers(kb, before.vocabulary, after.vocabulary)
+        _check_rules_keep_their_meaning(before, after)
+        if lives_on_inherited_weights(kb):
+            _check_nothing_needs_recounting(before.vocabulary, after.vocabulary)
+
+
+def _check_rules_keep_their_meaning(before: Authored, after: Authored) -> None:
+    def matched(rule: Rule) -> list[set[str]]:
+        return [
+            {code for code, at in test.finding.answer_by_code.items() if at in test.values}
+            for test in rule.condition.tests()
+        ]
+
+    old = {written.text: matched(rule) for written, rule in zip(before.rules, before.parsed_rules, strict=True)}
+    refuse_any(
+        [
+            f"This would change which answers the rule {quoted(written.text, 200)} matches. Change the rule first."
+            for written, rule in zip(after.rules, after.parsed_rules, strict=True)
+            if old.get(written.text, matched(rule)) != matched(rule)
+        ]
+    )
+
+
+def _check_nothing_needs_recounting(before: Vocabulary, after: Vocabulary) -> None:
+    def counted(finding: vocabulary.Finding) -> object:
+        return finding.kind, finding.cuts, [(answer.code, answer.merged) for answer in finding.answers if answer.merged]
+
+    old = {finding.code: counted(finding) for finding in before.findings}
+    refuse_any(
+        [
+            f"The weights of {finding.code} came with an imported snapshot, and cannot be counted again in another way "
+            "until there are learning cases."
+            for finding in after.findings
+            if old.get(finding.code, counted(finding)) != counted(finding)
+        ]
+    )
 
 
 def _check_stored_answers(kb: KnowledgeBase, before: Vocabulary, after: Vocabulary) -> None:
@@ -41,16 +81,16 @@ def _check_stored_answers(kb: KnowledgeBase, before: Vocabulary, after: Vocabula
 
     old = {finding.code: readable(finding) for finding in before.findings}
     at_risk = {f.code: readable(f) for f in after.findings if f.code not in old or old[f.code] - readable(f)}
-    lost: dict[str, object] = {}
+    lost = Counter[str]()
     for answers in kb.cases.order_by().values_list("answers", flat=True).iterator() if at_risk else ():
         for code in at_risk.keys() & answers.keys():
             if (answers[code] if isinstance(answers[code], str) else float) not in at_risk[code]:
-                lost[code] = answers[code]
+                lost[code] += 1
     refuse_any(
         [
-            f"Stored cases answer {code} with values such as {quoted(value)}, which it could no longer hold. "
+            f"{cases:,} stored cases answer {code} with a value that it could no longer hold. "
             "Let an answer count as another instead of deleting it; for another kind of finding, use a new code."
-            for code, value in lost.items()
+            for code, cases in lost.items()
         ]
     )
 

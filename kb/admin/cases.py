@@ -17,6 +17,7 @@ from kb.draft import vocabulary_of
 from kb.files.diagnosis_cells import diagnoses_cell
 from kb.models import Case
 from kb.models.cases import LEARNING
+from kb.navigation import list_url
 
 DIAGNOSIS = "diagnosis-"
 CERTAINTIES = {"definite": DEFINITE, "possible": POSSIBLE}
@@ -139,6 +140,10 @@ class CaseAdmin(KbRowAdmin):
     def save_model(self, request: Any, obj: Case, form: CaseForm, change: bool) -> None:
         obj.kb = request.kb
         save_case(obj, user=request.user, reason=form.cleaned_data.get("reason", ""))
+
+    def response_add(self, request: Any, obj: Case, post_url_continue: str | None = None) -> Any:
+        may_reopen = visible_cases(request.user).filter(pk=obj.pk).exists()
+        return super().response_add(request, obj, None if may_reopen else list_url(obj.kb, "case"))
 
     def delete_queryset(self, request: Any, queryset: QuerySet[Case]) -> None:
         delete_cases(request.kb, queryset, user=request.user)

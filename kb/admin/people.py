@@ -32,6 +32,13 @@ class PersonAdmin(UserAdmin, ModelAdmin):  # type: ignore[type-arg]
     def roles(self, user: User) -> str:
         return ", ".join(group.name for group in user.groups.all())
 
+    def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
+        """Nobody can take their own access away, so there is always an administrator left."""
+        return ["groups", "is_active"] if obj == request.user else []
+
+    def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        return obj != request.user and bool(super().has_delete_permission(request, obj))
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
         return User.objects.prefetch_related("groups")
 

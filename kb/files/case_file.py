@@ -54,6 +54,9 @@ class CaseFile:
     diagnoses: list[dict[str, float] | None]
     for_prevalence: list[bool | None]
     outcomes: list[dict[str, str]]
+    patients: list[str]  # who each case is, where one patient can have several
+    has_ids: bool
+    vocabulary: Vocabulary
     asked: set[str]  # the findings that have a column; a stored case keeps its other answers
     guesses: Guesses = field(default_factory=Guesses)
 
@@ -67,7 +70,8 @@ def read_case_file(data: bytes, name: str, vocabulary: Vocabulary, choices: Choi
     if choices.create:
         guesses = guess_vocabulary(table, columns, vocabulary)
         vocabulary = guesses.added_to(vocabulary)
-        columns = sort_columns(table, vocabulary, [*choices.ignored, *guesses.left_out])
+    vocabulary = Vocabulary(tuple(finding.unmerged() for finding in vocabulary.findings), vocabulary.diagnoses)
+    columns = sort_columns(table, vocabulary, [*choices.ignored, *guesses.left_out])
     problems = unknown_columns(columns, vocabulary)
 
     def role(name: str, read: Callable[[str], Value]) -> list[Any]:
@@ -91,6 +95,9 @@ def read_case_file(data: bytes, name: str, vocabulary: Vocabulary, choices: Choi
         diagnoses=diagnoses,
         for_prevalence=for_prevalence,
         outcomes=[{name: cells[at] for name, cells in outcomes.items()} for at in range(len(table))],
+        patients=role("patient_id", str),
+        has_ids=bool(ids),
+        vocabulary=vocabulary,
         asked={finding.code for finding in columns.findings.values()},
         guesses=guesses,
     )

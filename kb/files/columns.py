@@ -10,13 +10,14 @@ import numpy as np
 from inference.arrays import Floats
 from inference.errors import Refusal, quoted, suggestion
 from inference.reading import NO, UnknownAnswer, plain, read_answer, uses_decimal_comma
-from inference.vocabulary import Finding, Vocabulary, folded
+from inference.vocabulary import CASE_COLUMNS, Finding, Vocabulary, folded
 from kb.files.table import Table, read_table
 
 Value = TypeVar("Value")
 OUTCOME = "outcome:"
 ROLES = {
     "case_id": ("case id", "caseid", "case-id", "case", "id", "patient id", "record id", "subject id", "study id"),
+    "patient_id": ("patient id", "subject id"),  # beside a case id
     "diagnoses": ("diagnoses", "diagnosis", "dx", "final diagnosis"),
     "split": ("split", "case set"),
     "for_prevalence": ("for prevalence",),
@@ -46,7 +47,11 @@ def sort_columns(table: Table, vocabulary: Vocabulary, ignored: Collection[str] 
     columns = Columns()
     for role, spellings in ROLES.items():
         # Besides the standard header, one that is also a finding's is that finding.
-        usable = [spellings[0], *(s for s in spellings[1:] if s not in vocabulary.finding_by_spelling)]
+        usable = [
+            s
+            for s in spellings
+            if s not in vocabulary.finding_by_spelling or (s == folded(role) and role in CASE_COLUMNS)
+        ]
         if spelling := next((s for s in usable if s in headers), ""):
             columns.roles[role] = headers.pop(spelling)
     header_of: dict[int, str] = {}

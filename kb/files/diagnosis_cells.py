@@ -1,5 +1,6 @@
 """A case file's `diagnoses` cell, in and out."""
 
+import re
 from collections.abc import Mapping
 from typing import Literal
 
@@ -10,11 +11,12 @@ from inference.vocabulary import Vocabulary, folded
 
 EmptyMeans = Literal["", "none", "unknown"]
 NONE_OF_THESE, NOT_YET_KNOWN = "(none)", "(not yet known)"
+_DOUBT = re.compile(r"^[?\s]+|\s*\(?\?+\)?$")
 
 
 def named_diagnoses(cell: str) -> list[tuple[str, float]]:
     names = filter(None, map(str.strip, cell.split(";")))
-    return [(name.rstrip("? "), POSSIBLE if name.endswith("?") else DEFINITE) for name in names]
+    return [(_DOUBT.sub("", name), POSSIBLE if _DOUBT.search(name) else DEFINITE) for name in names]
 
 
 def names_nothing(cell: str, vocabulary: Vocabulary) -> bool:

@@ -26,6 +26,7 @@ FORMULA = re.compile(r"'*[=+\-@\t\r]")
 class Table:
     columns: dict[str, Sequence[str]]  # by header
     rows: list[int]  # the number that a spreadsheet shows beside each row
+    header_row: int
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -46,12 +47,21 @@ def read_table(data: bytes, name: str, expected: Collection[str], sheet: str = "
         raise Refusal("The file is empty.")
     start = max(range(len(top)), key=lambda at: _header_score(top[at][1], expected))
     header = top[start][1]
-    body = list(islice(chain(top[start + 1 :], filled), MOST_ROWS + 1))
+    # Files that were joined end to end repeat the header.
+    body = list(islice((pair for pair in chain(top[start + 1 :], filled) if pair[1] != header), MOST_ROWS + 1))
     if len(body) > MOST_ROWS or any(len(row) > MOST_COLUMNS for _, row in chain(top, body)):
         raise Refusal(f"A file can have up to {MOST_ROWS:,} rows and {MOST_COLUMNS:,} columns. Split it.")
     if not body:
         raise Refusal("The file has no rows below its header.")
-    return _under(header, body)
+    width = max(at for at, title in enumerate(header, 1) if title.strip())
+    refuse_any(
+        [
+            f"Row {number} has {len(row)} cells under {width} headers, so its values may be in the wrong columns."
+            for number, row in body
+            if len(row) < width
+        ]
+    )
+    return _under(header, body, top[start][0])
 
 
 def _header_score(row: Sequence[str], expected: Collection[str]) -> tuple[int, int]:
@@ -59,8 +69,8 @@ def _header_score(row: Sequence[str], expected: Collection[str]) -> tuple[int, i
     return known, 0 if known else sum(1 for cell in row if cell.strip())
 
 
-def _under(header: Sequence[str], body: list[tuple[int, Sequence[str]]]) -> Table:
-    table, problems = Table({}, [number for number, _ in body]), []
+def _under(header: Sequence[str], body: list[tuple[int, Sequence[str]]], header_row: int) -> Table:
+    table, problems = Table({}, [number for number, _ in body], header_row), []
     for position, (title, *cells) in enumerate(zip_longest(header, *(row for _, row in body), fillvalue=""), 1):
         clean = {cell: _unescaped(cell.strip()) for cell in {title, *cells}}
         column = list(map(clean.__getitem__, cells))

@@ -9,6 +9,7 @@ from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
+from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from inference.errors import Refusal
 from kb.actions.cases import Imported, import_cases
@@ -31,7 +32,7 @@ UPLOADS_KEPT = timedelta(hours=2)
 
 
 class ImportForm(forms.Form):
-    file = forms.FileField(required=False, help_text="CSV, TSV, xlsx, xls or ods.")
+    file = forms.FileField(required=False, widget=UnfoldAdminFileFieldWidget, help_text="CSV, TSV, xlsx, xls or ods.")
     upload = forms.UUIDField(required=False, widget=forms.HiddenInput)
     sheet = forms.CharField(required=False, help_text="Only if the workbook has several.")
 

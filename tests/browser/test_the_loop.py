@@ -1,5 +1,8 @@
+import csv
+
 from playwright.sync_api import expect
 
+from kb.files.writing import file_bytes
 from tests.made_up import clinic_csv
 
 
@@ -14,7 +17,9 @@ def test_from_a_file_to_a_consultation(page, saved):
     page.locator("[name=_save]").click()
 
     page.get_by_role("link", name="Import cases").first.click()
-    page.get_by_label("File").set_input_files(saved(clinic_csv()))
+    page.locator("[type=file]").set_input_files(
+        saved(file_bytes(csv.reader(clinic_csv().splitlines()), "xlsx"), "c.xlsx")
+    )
     page.get_by_role("button", name="Preview").click()
     expect(page.get_by_text("240 new")).to_be_visible()
     page.get_by_role("button", name="Import", exact=True).click()

@@ -1,4 +1,5 @@
 import pytest
+from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from kb.actions.overrides import override_weight
@@ -118,3 +119,41 @@ def test_an_administrator_can_delete_a_knowledge_base(clinic, admin, command):
     command("publish", "clinic", 1)
     admin.post(f"/admin/kb/knowledgebase/{clinic.pk}/delete/", {"post": "yes"})
     assert not KnowledgeBase.objects.exists()
+
+
+def test_exporting_and_importing_after_a_merge_and_a_deletion_rewrites_no_case(clinic, admin):
+    stored = list(clinic.cases.values())
+    edit(admin, clinic.findings.get(code="joints"), **{"answers-0-merged_into": Answer.objects.get(code="many").pk})
+    clinic.diagnoses.filter(code="gout").delete()
+    assert (
+        upload(admin, "clinic", "cases", admin.get("/kb/clinic/export/cases.csv").content, "c.csv").status_code == 302
+    )
+    assert list(clinic.cases.values()) == stored
+
+
+def test_a_merge_may_not_widen_a_rule(clinic, admin):
+    add_rule(clinic, user=None, text="if joints = few then exclude ra", reason="x")
+    merge = {"answers-0-merged_into": Answer.objects.get(code="many").pk}
+    assert "Change the rule first" in edit(admin, clinic.findings.get(code="joints"), **merge).text
+
+
+def test_imported_weights_cannot_be_given_other_bands(clinic, admin, command, saved):
+    command("snapshot", "clinic")
+    command("import_kb", saved(command("export_kb", "clinic")), "--as", "copy")
+    age = KnowledgeBase.objects.get(code="copy").findings.get(code="age_at_onset")
+    assert "until there are learning cases" in edit(admin, age, bands="16").text
+
+
+def test_a_file_neither_changes_nor_reveals_held_out_cases_without_the_permission(clinic, visitor):
+    case = clinic.cases.filter(case_set="held-out").first()
+    file = f"case_id,diagnoses\n{case},(none)\n".encode()
+    engineer = visitor("Knowledge engineer")
+    assert "0 new, 0 changed, 0 the same" in engineer.get(upload(engineer, "clinic", "cases", file, "c.csv").url).text
+    assert clinic.cases.get(pk=case.pk).diagnoses == case.diagnoses
+
+
+def test_an_administrator_cannot_lock_everyone_out(admin):
+    user = User.objects.get()
+    admin.post(f"/admin/auth/user/{user.pk}/change/", {"username": "renamed"})
+    assert admin.post(f"/admin/auth/user/{user.pk}/delete/", {"post": "yes"}).status_code == 403
+    assert User.objects.filter(username="renamed", is_active=True, groups__name="Administrator").exists()

@@ -45,8 +45,9 @@ def delimited(delimiter, text=CLEAN):
         CLEAN.replace(",yes,", ",TRUE,").replace(",no,", ",0.0,"),
         CLEAN.replace(",yes,", ",+,").replace(",no,", ",-,"),
         CLEAN.replace("ra,,", "RA,not done,").replace("ra; gout?", "ra;gout ?;"),
+        CLEAN.replace("gout?", "?gout") + CLEAN.splitlines()[0],
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_file_as_people_save_it_reads_as_the_clean_one(command, saved, content):
     command("import_cases", "kb", saved(content), "--create")
@@ -75,6 +76,7 @@ def test_a_workbook_reads_as_the_clean_file(command, tmp_path):
         (CLEAN.replace("2-10", "10-Feb"), "Row 4.*looks like a date"),
         (CLEAN.replace("12.5", '"1,250"'), "Row 2, column “crp”.*1250 or 1.250"),
         (CLEAN.replace("12.5", "12,5"), "Row 2.*has no header"),
+        (CLEAN.replace("12.5,", ""), "Row 2 has 4 cells under 5 headers"),
         (CLEAN.replace("12.5", "inf"), "Row 2.*not a number"),
         (CLEAN.replace("12.5", "999"), "Row 2.*above the highest plausible value"),
         (CLEAN.replace("yes", "-"), "Row 2.*no or not asked"),
@@ -84,7 +86,7 @@ def test_a_workbook_reads_as_the_clean_file(command, tmp_path):
         (CLEAN.splitlines()[0], "no rows"),
         (bytes(range(256)) * 4, "not text"),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_a_bad_file_is_named_and_writes_nothing(command, saved, content, message):
     command("import_cases", "kb", saved(CLEAN), "--create")
@@ -159,3 +161,24 @@ def test_about_a_third_is_held_out_and_a_case_never_changes_sides(command, saved
 def test_an_empty_diagnoses_cell_means_what_the_user_says(command, saved, meaning, diagnoses):
     command("import_cases", "kb", saved(CLEAN.replace("c,ra", "c,")), "--create", "--empty-diagnoses", meaning)
     assert stored()["c"][1] == diagnoses
+
+
+def test_a_file_without_ids_cannot_come_in_twice_under_other_columns(command, saved):
+    file = saved("\n".join(line.partition(",")[2] for line in clinic_csv().splitlines()))
+    command("import_cases", "kb", file, "--create", "--ignore", "fever")
+    with pytest.raises(CommandError, match="stored twice"):
+        command("import_cases", "kb", file, "--create")
+
+
+def test_one_patients_cases_stay_on_one_side(command, saved):
+    with pytest.raises(CommandError, match="Rows 2 and 3 are one patient"):
+        command(
+            "import_cases", "kb", saved("case_id,patient_id,diagnoses,split\n1,x,a,learning\n2,x,b,test\n"), "--create"
+        )
+    command(
+        "import_cases",
+        "kb",
+        saved("case_id,patient_id,diagnoses\n" + "".join(f"{n},x,a\n" for n in range(30))),
+        "--create",
+    )
+    assert len({case.case_set for case in Case.objects.all()}) == 1

@@ -3,6 +3,7 @@ from json import dumps
 from typing import Any
 
 from evaluation.text import comparison_text
+from inference.vocabulary import folded
 from kb.evaluations import compare_evaluations, evaluated
 from kb.management.base import BayesideCommand
 from kb.models.cases import HELD_OUT
@@ -16,7 +17,9 @@ class Command(BayesideCommand):
         parser.add_argument("kb")
         parser.add_argument("a", type=int)
         parser.add_argument("b", type=int)
-        parser.add_argument("--cohort", default=HELD_OUT, help="an outside cohort, in place of the held-out cases")
+        parser.add_argument(
+            "--cohort", type=folded, default=HELD_OUT, help="an outside cohort, in place of the held-out cases"
+        )
         parser.add_argument("--json", action="store_true")
 
     def handle(self, *, kb: str, a: int, b: int, cohort: str, json: bool, **_: Any) -> None:

@@ -3,6 +3,7 @@ from json import dumps
 from typing import Any
 
 from evaluation.text import report_text
+from inference.vocabulary import folded
 from kb.evaluations import evaluated
 from kb.management.base import BayesideCommand
 from kb.models.cases import HELD_OUT
@@ -15,7 +16,9 @@ class Command(BayesideCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("kb")
         parser.add_argument("--snapshot", type=int, metavar="N", help="default: the newest")
-        parser.add_argument("--cohort", default=HELD_OUT, help="an outside cohort, in place of the held-out cases")
+        parser.add_argument(
+            "--cohort", type=folded, default=HELD_OUT, help="an outside cohort, in place of the held-out cases"
+        )
         parser.add_argument("--json", action="store_true")
 
     def handle(self, *, kb: str, snapshot: int | None, cohort: str, json: bool, **_: Any) -> None:

@@ -38,7 +38,7 @@ class Command(BayesideCommand):
         ids = (
             read_ids(table, columns.roles["case_id"], problems)
             if "case_id" in columns.roles
-            else range(1, len(table) + 1)
+            else [row - table.header_row for row in table.rows]
         )
         answers = read_answers(table, columns, vocabulary, problems, unknown if options["unknown_as_blank"] else None)
         refuse_any(problems)

@@ -1,0 +1,85 @@
+"""Laying a case file over the cases that are already stored."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from inference.errors import Refusal, quoted, refuse_any
+from kb.case_sets import CHUNK
+from kb.files.case_file import CaseFile
+from kb.models import Case, KnowledgeBase
+from kb.models.cases import LEARNING, default_case_set
+
+_MADE_ID = re.compile(r"[0-9a-f]{16}-\d+")
+
+
+def merged_cases(kb: KnowledgeBase, file: CaseFile, *, with_held_out: bool) -> tuple[list[Case], dict[str, int]]:
+    """The file's cases as they would be stored, and the digests of those that already are.
+
+    Without `with_held_out`, stored held-out cases are left out, so that not even a count tells what they hold.
+    """
+    cases, digests, problems = [], {}, []
+    first_seen: dict[str, tuple[int, str]] = {}
+    for at, old in enumerate(_stored(kb, file.ids)):
+        case, row, wanted = _laid_over(kb, file, at, old), file.table.rows[at], file.case_sets[at]
+        if wanted and wanted != case.case_set:
+            problems.append(
+                f"Row {row}: {quoted(case.case_id)} is {wanted} here, but is stored as {case.case_set}. "
+                "A file never moves a case to another set."
+            )
+        first_row, first_set = first_seen.setdefault(file.patients[at], (row, case.case_set))
+        if file.patients[at] and first_set != case.case_set:
+            problems.append(
+                f"Rows {first_row} and {row} are one patient, who cannot be {first_set} and {case.case_set}."
+            )
+        if old is None or old.case_set == LEARNING or with_held_out:
+            cases.append(case)
+            if old:
+                digests[old.case_id] = old.digest
+    refuse_any(problems)
+    if not file.has_ids:
+        _refuse_the_same_patients_again(kb, file, [case for case in cases if case.case_id not in digests])
+    return cases, digests
+
+
+def _stored(kb: KnowledgeBase, ids: list[str]) -> Iterator[Case | None]:
+    for start in range(0, len(ids), CHUNK):
+        chunk = ids[start : start + CHUNK]
+        yield from map({case.case_id: case for case in kb.cases.filter(case_id__in=chunk)}.get, chunk)
+
+
+def _laid_over(kb: KnowledgeBase, file: CaseFile, at: int, old: Case | None) -> Case:
+    """What the file cannot say, such as a diagnosis that the draft has dropped, stays as it is stored."""
+    case_id, counted = file.ids[at], file.for_prevalence[at]
+    case = Case(kb_id=kb.pk, case_id=case_id, answers=file.answers[at], diagnoses=file.diagnoses[at])
+    case.case_set = old.case_set if old else file.case_sets[at] or default_case_set(file.patients[at] or case_id)
+    case.for_prevalence = counted if counted is not None else not old or old.for_prevalence
+    case.outcomes = {
+        name: value for name, value in ((old.outcomes if old else {}) | file.outcomes[at]).items() if value
+    }
+    if old:
+        case.answers = case.answers | {code: old.answers[code] for code in old.answers.keys() - file.asked}
+        if old.diagnoses and case.diagnoses is not None:
+            dropped = old.diagnoses.keys() - file.vocabulary.diagnosis_by_code.keys()
+            case.diagnoses = case.diagnoses | {code: old.diagnoses[code] for code in dropped}
+    case.digest = case.current_digest()
+    return case
+
+
+def _refuse_the_same_patients_again(kb: KnowledgeBase, file: CaseFile, new: list[Case]) -> None:
+    """An id made from a row changes when a column is added or dropped, and its twin could land across the split."""
+    rows = kb.cases.order_by().values_list("case_id", "answers", "diagnoses").iterator(CHUNK) if new else ()
+    stored = [(answers, diagnoses) for case_id, answers, diagnoses in rows if _MADE_ID.fullmatch(case_id)]
+    before, now = set().union(*(answers for answers, _ in stored)), set().union(*(case.answers for case in new))
+    shared = sorted(before & now)
+    if not shared or (before <= file.asked and now <= before):
+        return
+    known = {json.dumps([[answers.get(code) for code in shared], made], sort_keys=True) for answers, made in stored}
+    twins = sum(
+        json.dumps([[c.answers.get(code) for code in shared], c.diagnoses], sort_keys=True) in known for c in new
+    )
+    if twins > min(len(new), len(stored)) / 2:
+        raise Refusal(
+            f"{twins:,} rows match stored cases in the columns that they share, but the file has other columns and no "
+            "ids, so they would be stored twice. Export the cases to get their ids, or delete the stored ones first."
+        )
