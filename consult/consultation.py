@@ -2,24 +2,46 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from inference.cases import StoredAnswers, answer_array
 from inference.knowledge import Knowledge
+from inference.normals import looks_present_only, with_rest_normal
 from inference.rules import Rule
 from inference.vocabulary import Diagnosis
 
 
 @dataclass(frozen=True)
+class Likelihood:
+    diagnosis: Diagnosis
+    probability: float
+    if_rest_normal: float | None  # given only while it is unclear whether the blanks were skipped as normal
+
+    @property
+    def readings(self) -> list[float]:
+        return sorted([self.probability, self.probability if self.if_rest_normal is None else self.if_rest_normal])
+
+
+@dataclass(frozen=True)
 class Consultation:
     answered: int
-    ranked: list[tuple[Diagnosis, float]]  # those still in the running, the likeliest first
+    ranked: list[Likelihood]  # those still in the running, the likeliest first
     exclusions: list[Rule]
+    present_only: bool
     simulated: bool
 
 
-def consultation(knowledge: Knowledge, answers: StoredAnswers) -> Consultation:
-    patient = answer_array(knowledge.vocabulary, [answers])
+def consultation(knowledge: Knowledge, answers: StoredAnswers, *, rest_not_asked: bool = False) -> Consultation:
+    vocabulary = knowledge.vocabulary
+    patient = answer_array(vocabulary, [answers])
     exclusions = [rule for rule in knowledge.authored.parsed_rules if rule.fires(patient)[0]]
     excluded = {rule.diagnosis for rule in exclusions}
-    scored = zip(knowledge.vocabulary.diagnoses, knowledge.predict(patient)[0].tolist(), strict=True)
-    ranked = sorted((pair for pair in scored if pair[0] not in excluded), key=lambda pair: -pair[1])
-    return Consultation(len(answers), ranked, exclusions, knowledge.authored.about.simulated)
+    present_only = not rest_not_asked and bool(looks_present_only(vocabulary, patient)[0])
+    entered, filled = knowledge.predict(np.vstack([patient, with_rest_normal(vocabulary, patient)])).tolist()
+    ranked = [
+        Likelihood(diagnosis, entered[at], filled[at] if present_only else None)
+        for at, diagnosis in enumerate(vocabulary.diagnoses)
+        if diagnosis not in excluded
+    ]
+    ranked.sort(key=lambda likelihood: -likelihood.readings[-1])
+    return Consultation(len(answers), ranked, exclusions, present_only, knowledge.authored.about.simulated)

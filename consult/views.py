@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
 from consult.consultation import consultation
+from inference.normals import normal_text
 from inference.vocabulary import Vocabulary
 from kb.answer_form import PREFIX, answer_fields, given_answers, sections
 from kb.models import KnowledgeBase
@@ -36,7 +37,8 @@ def consult(request: Request, kb: KnowledgeBase) -> HttpResponse:
     knowledge = knowledge_of(kb.live)
     form = _form(knowledge.vocabulary)
     asked = {
-        name: [(f, form[PREFIX + f.code]) for f in group] for name, group in sections(knowledge.vocabulary).items()
+        name: [(f, form[PREFIX + f.code], normal_text(f)) for f in group]
+        for name, group in sections(knowledge.vocabulary).items()
     }
     evaluation = kb.live.evaluations.filter(case_set=HELD_OUT).first()
     context: dict[str, Any] = {"knowledge": knowledge, "tested_on": evaluation.report["cases"] if evaluation else 0}
@@ -52,5 +54,7 @@ def result(request: Request, kb: KnowledgeBase, number: int) -> HttpResponse:
     form = _form(knowledge.vocabulary, request.POST)
     context: dict[str, Any] = {"form": form, "superseded": kb.live_id != snapshot.pk}
     if form.is_valid():
-        context["result"] = consultation(knowledge, given_answers(form.cleaned_data))
+        context["result"] = consultation(
+            knowledge, given_answers(form.cleaned_data), rest_not_asked="rest_not_asked" in request.POST
+        )
     return render(request, "consult/result.html", context)

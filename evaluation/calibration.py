@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from evaluation.measures import band_totals
+from evaluation.measures import band_totals, calibration_gap, log_loss
 from inference.arrays import Floats
 
 Z_95 = 1.959964
@@ -26,3 +26,11 @@ def calibration_curve(truth: Floats, predicted: Floats) -> list[dict[str, Any]]:
     columns = {"band": bands, "n": n.astype(int), "predicted": expected[bands] / n, "observed": observed[bands] / n}
     columns |= {"low": low, "high": high}
     return [{name: column[at].item() for name, column in columns.items()} for at in range(len(bands))]
+
+
+def headline_measures(truth: Floats, predicted: Floats) -> dict[str, Any]:
+    return {
+        "log_loss": log_loss(truth, predicted),
+        "calibration_gap": calibration_gap(truth, predicted),
+        "calibration": calibration_curve(truth, predicted),
+    }

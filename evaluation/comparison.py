@@ -6,8 +6,8 @@ from typing import Any, Literal
 import numpy as np
 from scipy.special import stdtrit
 
-from evaluation.calibration import calibration_curve
-from evaluation.measures import calibration_gap, log_loss, pair_losses
+from evaluation.calibration import headline_measures
+from evaluation.measures import pair_losses
 from evaluation.predictions import Predictions
 from inference.arrays import Floats
 
@@ -60,9 +60,5 @@ def compare(before: Predictions, after: Predictions) -> dict[str, Any]:
         return result
     before, after = before.select(ids, shared), after.select(ids, shared)
     for name, side in (("before", before), ("after", after)):
-        result[name] = {
-            "log_loss": log_loss(side.truth, side.predicted),
-            "calibration_gap": calibration_gap(side.truth, side.predicted),
-            "calibration": calibration_curve(side.truth, side.predicted),
-        }
+        result[name] = headline_measures(side.truth, side.predicted)
     return result | vars(paired_difference(after.truth, before.predicted, after.predicted))

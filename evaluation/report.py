@@ -3,8 +3,8 @@
 from typing import Any
 
 from evaluation import paper
-from evaluation.calibration import calibration_curve
-from evaluation.measures import calibration_gap, log_loss
+from evaluation.blanks import by_method_and_share
+from evaluation.calibration import headline_measures
 from evaluation.predictions import Predictions
 from inference.cases import Cases
 from inference.knowledge import Knowledge
@@ -19,10 +19,9 @@ def evaluate(knowledge: Knowledge, cases: Cases) -> tuple[dict[str, Any], Predic
     if not len(cases):
         return report | {"log_loss": None, "calibration_gap": None}, predictions
     return report | {
-        "log_loss": log_loss(truth, predicted),
-        "calibration_gap": calibration_gap(truth, predicted),
-        "calibration": calibration_curve(truth, predicted),
+        **headline_measures(truth, predicted),
         "true_diagnoses_excluded": int((knowledge.excluded(cases.answers) & (truth > 0)).sum()),
+        "methods": by_method_and_share(knowledge, cases),
         "top_five": paper.top_five(truth, predicted),
         **paper.sensitivity_and_specificity(truth, predicted),
         "roc": paper.roc(truth, predicted),

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from evaluation.blanks import SHARES
+
 NOTHING = "–"
 
 
@@ -58,6 +60,21 @@ def paper_tables(report: dict[str, Any], names: Mapping[str, str]) -> list[Table
             [[r["group"].capitalize(), figure(r["n"], 0), figure(r["q"])] for r in report["accuracy_coefficients"]],
         ),
     ]
+
+
+def methods_table(report: dict[str, Any]) -> Table:
+    return Table(
+        "The methods side by side",
+        "Log loss, with the calibration gap in brackets. The same answers are left out, at random, for each method.",
+        ["Method", *SHARES.values()],
+        [
+            [
+                method + " (in use)" * (method == report["method"]),
+                *(f"{figure(by[str(s)]['log_loss'])} ({figure(by[str(s)]['calibration_gap'], 1)})" for s in SHARES),
+            ]
+            for method, by in sorted(report["methods"].items())
+        ],
+    )
 
 
 def _counted(row: dict[str, Any]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evaluation.tables import Table, paper_tables, percent
+from evaluation.tables import Table, methods_table, paper_tables, percent
 
 
 def headline(report: dict[str, Any], case_set: str = "held-out") -> str:
@@ -21,7 +21,7 @@ def report_text(report: dict[str, Any], case_set: str) -> str:
             f"Above 20%: sensitivity {percent(report['sensitivity'])}, specificity {percent(report['specificity'])}.",
             f"Area under the ROC curve: {report['roc']['area']:.3f}." if report["roc"] else "Too few cases for ROC.",
             f"True diagnoses that a rule excluded: {report['true_diagnoses_excluded']:,}.",
-            *map(_table_text, paper_tables(report, {})),
+            *map(_table_text, [methods_table(report), *paper_tables(report, {})]),
         ]
     return "\n".join(lines)
 

@@ -1,9 +1,12 @@
 """Names for the kinds of array that the engine passes around."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Real = NDArray[np.floating[Any]]  # for code that fitting runs in single precision, and scoring in double
 Indices = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 

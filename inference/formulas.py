@@ -6,8 +6,8 @@ import numpy as np
 
 from inference.arrays import Floats, share
 from inference.counts import Counts
-from inference.model import Model, OddsModel
-from inference.overrides import Override, others_rate, overridden_grid, ratio_table
+from inference.model import IndependentModel, Model
+from inference.overrides import Override, overridden_grid, overridden_rates, ratio_table
 from inference.settings import Settings
 
 
@@ -21,11 +21,8 @@ def classical(counts: Counts, prior: Floats, overrides: Sequence[Override]) -> M
     neutral = share((rates * informed_prior).sum(axis=1), informed_prior.sum(axis=1), otherwise=1.0)[:, None]
     grid, parents = overridden_grid(counts.grid, overrides)
     relative = np.where(counts.informed, rates / neutral, 1.0)[parents]
-    others = others_rate(relative, prior)
-    ratios = ratio_table(grid, overrides, len(prior))
-    relative = np.where(np.isnan(ratios), relative, ratios * others)
-    in_force = np.where(np.isnan(ratios), relative / others_rate(relative, prior), ratios)
-    return Model(grid=grid, prior=prior, ratios=in_force, weights=np.log(relative))
+    relative, ratios = overridden_rates(relative, ratio_table(grid, overrides, len(prior)), prior)
+    return Model(grid=grid, prior=prior / prior.sum(), ratios=ratios, weights=np.log(relative))
 
 
 def modified(counts: Counts, prior: Floats, overrides: Sequence[Override], settings: Settings) -> Model:
@@ -38,4 +35,7 @@ def modified(counts: Counts, prior: Floats, overrides: Sequence[Override], setti
         ratios = np.where(np.isnan(ratios), 1 / ratios[:, ::-1], ratios)
     ratios = np.where(np.isnan(ratios), np.where(counts.informed, rate_with / rate_without, 1.0)[parents], ratios)
     weights = settings.modified_discount * np.log(ratios)
-    return OddsModel(grid=grid, prior=prior, ratios=ratios, weights=weights, normalise=settings.modified_normalised)
+    if not settings.modified_normalised:
+        return IndependentModel(grid=grid, prior=prior, ratios=ratios, weights=weights)
+    odds = prior / (1 - prior)
+    return Model(grid=grid, prior=odds / odds.sum(), ratios=ratios, weights=weights)

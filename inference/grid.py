@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from inference.arrays import Floats, Indices
+from inference.arrays import Floats, Indices, Real
 from inference.bands import Band, bands_between
 from inference.vocabulary import Finding, Vocabulary
 
@@ -69,17 +69,21 @@ class Grid:
         np.putmask(cells, blank, self.size)
         return cells
 
-    def indicator(self, cells: Indices, values: Floats | None = None) -> csr_array:
+    def indicator(self, cells: Indices, values: Real | None = None) -> csr_array:
         """Patients × (cells + 1), holding 1 (or the value given for it) at each answer."""
         patients, findings = cells.shape
         data = np.ones(cells.size) if values is None else values.ravel()
         return csr_array((data, cells.ravel(), np.arange(patients + 1) * findings), shape=(patients, self.size + 1))
 
-    def sum_by_finding(self, table: Floats) -> Floats:
-        """For each cell, the sum of its finding's rows of `table`."""
+    def totals(self, table: Floats) -> Floats:
+        """For each finding, the sum of its rows of `table`."""
         sums = np.zeros((len(self.widths), *table.shape[1:]))
         np.add.at(sums, self.finding_of, table)
-        return sums[self.finding_of]
+        return sums
+
+    def sum_by_finding(self, table: Floats) -> Floats:
+        """The same, repeated for each of the finding's cells."""
+        return self.totals(table)[self.finding_of]
 
     def refined(self, more_cuts: Mapping[str, Sequence[float]]) -> tuple["Grid", Indices]:
         """A grid with more band edges, and the cell of this grid that each of its cells lies in."""

@@ -6,11 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from inference.arrays import Flags, Floats
+from inference.calibrated.model import calibrated
 from inference.errors import Refusal, quoted, refuse_any
 from inference.formulas import classical, modified
 from inference.grammar import parse_rule
 from inference.learning import Learned
-from inference.model import Model
+from inference.model import Explanation, Model
+from inference.normals import normal_answers
 from inference.overrides import Override, PriorOverride, check_overrides, priors_in_force
 from inference.rules import Rule, WrittenRule, rule_effects
 from inference.settings import Method, Settings
@@ -54,6 +56,7 @@ class Authored:
 
     def check(self) -> None:
         self.vocabulary.check()
+        normal_answers(self.vocabulary)
         self.settings.check()
         check_overrides(self.vocabulary, self.overrides, self.priors, exclusive=self.settings.exclusive)
         self.parsed_rules  # noqa: B018  (parsing them is the check)
@@ -82,8 +85,11 @@ class Knowledge:
         probabilities = np.empty((len(answers), len(model.prior)))
         for start in range(0, len(answers), BLOCK):
             block = answers[start : start + BLOCK]
-            probabilities[start : start + BLOCK] = model.finish(model.evidence(block), self.rule_effects(block))
+            probabilities[start : start + BLOCK] = model.probabilities(block, self.rule_effects(block))
         return probabilities[:, : len(self.vocabulary.diagnoses)]
+
+    def explain(self, answers: Floats, method: Method | None = None) -> Explanation:
+        return self.model(method).explain(answers, self.rule_effects(answers))
 
     def rule_effects(self, answers: Floats) -> Floats:
         return rule_effects(self.authored.parsed_rules, answers, len(self.learned.counts.prior))
@@ -95,6 +101,8 @@ class Knowledge:
     def _compile(self, method: Method) -> Model:
         authored, counts = self.authored, self.learned.counts
         prior = priors_in_force(counts.prior, authored.priors, self.vocabulary, exclusive=authored.settings.exclusive)
+        if method == "calibrated":
+            return calibrated(self.learned.calibration, prior, authored.overrides, authored.settings)
         if method == "classical":
             return classical(counts, prior, authored.overrides)
         return modified(counts, prior, authored.overrides, authored.settings)

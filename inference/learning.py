@@ -1,23 +1,19 @@
 """From cases to learned weights. Nothing here ever sees an override or a rule."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
+from inference.calibrated.parameters import Calibration
 from inference.cases import Cases
 from inference.counts import Counts, band_grid, count, memberships
+from inference.progress import Progress, no_progress
 from inference.settings import Settings
 from inference.vocabulary import Vocabulary
-
-Progress = Callable[[float], None]  # told the share of the work that is done
-
-
-def no_progress(done: float) -> None:
-    """For callers with nobody to tell."""
 
 
 @dataclass(frozen=True)
 class Learned:
     counts: Counts
+    calibration: Calibration
 
 
 def learning_inputs(vocabulary: Vocabulary, settings: Settings) -> list[object]:
@@ -27,6 +23,10 @@ def learning_inputs(vocabulary: Vocabulary, settings: Settings) -> list[object]:
 
 
 def learn(vocabulary: Vocabulary, cases: Cases, settings: Settings, progress: Progress = no_progress) -> Learned:
+    # Imported here, since the optimiser takes a quarter of a second to load and only learning needs it.
+    from inference.calibrated.fitting import calibrate
+
     cases = cases.in_order_of_id()
     states = memberships(cases.truth, settings)
-    return Learned(count(band_grid(vocabulary, cases.answers), cases, states))
+    counts = count(band_grid(vocabulary, cases.answers), cases, states)
+    return Learned(counts, calibrate(counts, cases, states, progress, exclusive=settings.exclusive))

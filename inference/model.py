@@ -5,8 +5,19 @@ from functools import cached_property
 
 import numpy as np
 
-from inference.arrays import Floats, log_odds, logistic, normalised
+from inference.arrays import Floats, Indices, log_odds, logistic, normalised
 from inference.grid import Grid
+from inference.rivals import Rivals, rival_shares
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Four parts that add up to the log odds of each probability."""
+
+    prior: Floats  # states
+    answers: Floats  # patients × findings × states: what each answer says against the rivals as they were at first
+    rivals: Floats  # patients × states: what the rivals' answers and rules, taken together, add to that
+    rules: Floats  # patients × states
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,33 +25,55 @@ class Model:
     """Adds the weights of a patient's answers to the log priors, and scales the result to sum to 1."""
 
     grid: Grid
-    prior: Floats  # states
+    prior: Floats  # states: the probabilities before any answer
     ratios: Floats  # cells × states: the likelihood ratios in force, as people see them
     weights: Floats  # cells × states: what each answer adds to each score
 
     @cached_property
-    def _weights_and_blank(self) -> Floats:
+    def padded_weights(self) -> Floats:
         return with_blank_row(self.weights)
 
-    def evidence(self, answers: Floats) -> Floats:
-        """Patients × states: the sum of what the answers contribute."""
-        summed: Floats = self.grid.indicator(self.grid.cells(answers)) @ self._weights_and_blank
+    def probabilities(self, answers: Floats, rules: Floats) -> Floats:
+        """Patients × states. `rules` adds to each state's log odds; minus infinity excludes it."""
+        cells = self.grid.cells(answers)
+        return self.finish(self.evidence(cells), rules, cells)
+
+    def explain(self, answers: Floats, rules: Floats) -> Explanation:
+        cells = self.grid.cells(answers)
+        each, shares, rivalry = self.contributions(cells), rival_shares(self.prior), self.rivalry(cells)
+        against = rivalry[:, None] * Rivals.of(each, shares).score
+        together = rivalry * Rivals.of(self.contest(each.sum(axis=1), rules), shares).score
+        return Explanation(log_odds(self.prior), each - against, against.sum(axis=1) - together, rules)
+
+    def contributions(self, cells: Indices) -> Floats:
+        """Patients × findings × states: what each answer adds to each score."""
+        return self.padded_weights[cells]
+
+    def evidence(self, cells: Indices) -> Floats:
+        """The sum of the contributions over the findings, without holding them all in memory."""
+        summed: Floats = self.grid.indicator(cells) @ self.padded_weights
         return summed
 
-    def finish(self, evidence: Floats, rules: Floats) -> Floats:
-        """Probabilities. `rules` adds to each state's log odds; minus infinity excludes it."""
+    def rivalry(self, cells: Indices) -> Floats:
+        """Patients × states: how much the rivals' evidence counts against each state."""
+        return np.ones((len(cells), len(self.prior)))
+
+    def contest(self, evidence: Floats, rules: Floats) -> Floats:
+        """The evidence with which each state stands against the others."""
+        return evidence + rules
+
+    def finish(self, evidence: Floats, rules: Floats, cells: Indices) -> Floats:
         return normalised(np.log(self.prior) + evidence + rules)
 
 
-@dataclass(frozen=True, kw_only=True)
-class OddsModel(Model):
-    """Starts from prior odds, as the paper's modified formula does."""
+class IndependentModel(Model):
+    """Each diagnosis against everything else, with no rivals: the modified formula left unnormalised."""
 
-    normalise: bool
+    def rivalry(self, cells: Indices) -> Floats:
+        return np.zeros((len(cells), len(self.prior)))
 
-    def finish(self, evidence: Floats, rules: Floats) -> Floats:
-        scores = log_odds(self.prior) + evidence + rules
-        return normalised(scores) if self.normalise else logistic(scores)
+    def finish(self, evidence: Floats, rules: Floats, cells: Indices) -> Floats:
+        return logistic(log_odds(self.prior) + evidence + rules)
 
 
 def with_blank_row(table: Floats) -> Floats:

@@ -11,6 +11,7 @@ from inference.arrays import Floats, Indices, share
 from inference.bands import Band
 from inference.errors import Refusal, refuse_any
 from inference.grid import Grid
+from inference.rivals import rival_shares
 from inference.vocabulary import Vocabulary
 
 MOST_EXTREME_RATIO = 1e6
@@ -71,10 +72,11 @@ def priors_in_force(
     return prior
 
 
-def others_rate(rates: Floats, prior: Floats) -> Floats:
-    """Cells × states: an answer's rate in the other states, weighted by their priors."""
-    others = (1 - np.eye(len(prior))) * prior[:, None]
-    return share(rates @ others, others.sum(axis=0), otherwise=1.0)
+def overridden_rates(rates: Floats, ratios: Floats, prior: Floats) -> tuple[Floats, Floats]:
+    """The rates with each override's `ratio × the other states' prior-weighted rate`, and the ratios now in force."""
+    shares, learned = rival_shares(prior), np.isnan(ratios)
+    rates = np.where(learned, rates, ratios * (rates @ shares))
+    return rates, np.where(learned, share(rates, rates @ shares, otherwise=1.0), ratios)
 
 
 def check_ratio(ratio: float) -> None:

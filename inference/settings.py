@@ -5,13 +5,13 @@ from typing import Literal, get_args
 
 from inference.errors import Refusal
 
-Method = Literal["classical", "modified"]
+Method = Literal["calibrated", "classical", "modified"]
 METHODS: tuple[Method, ...] = get_args(Method)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    method: Method = "classical"
+    method: Method = "calibrated"
     exclusive: bool = False
     possible_weight: float = 0.5  # how much of a case a possible diagnosis counts as
     modified_discount: float = 0.8

@@ -71,6 +71,7 @@ class Finding(Term):
     minimum: float | None = None
     maximum: float | None = None
     cuts: tuple[float, ...] = ()  # band edges that an expert set; none means automatic
+    normal: str = ""  # the answer of a patient in whom nothing is wrong here; "no", for a yes/no finding without one
     snomed: str = ""
     loinc: str = ""
 

@@ -11,7 +11,7 @@ from evaluation.comparison import compare
 from evaluation.predictions import Predictions
 from evaluation.report import evaluate
 from inference.errors import Refusal, quoted, suggestion
-from inference.learning import Progress, no_progress
+from inference.progress import Progress, no_progress
 from kb.case_sets import case_keys, case_sets, load_cases
 from kb.models import Evaluation, KnowledgeBase, Snapshot
 from kb.models.cases import HELD_OUT, LEARNING

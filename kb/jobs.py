@@ -11,7 +11,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from inference.errors import Refusal
-from inference.learning import Progress
+from inference.progress import Progress
 from kb.evaluations import bring_up_to_date
 from kb.learning import draft_knowledge
 from kb.models import Job, KnowledgeBase

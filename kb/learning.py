@@ -8,7 +8,8 @@ from django.db import transaction
 from inference.document import digest
 from inference.knowledge import Authored, Knowledge
 from inference.learned_document import LearnedPart, learned_from_part, learned_to_part
-from inference.learning import Progress, learn, learning_inputs, no_progress
+from inference.learning import learn, learning_inputs
+from inference.progress import Progress, no_progress
 from kb.case_sets import CaseSet, case_keys, case_sets, load_cases
 from kb.draft import authored_of
 from kb.models import KnowledgeBase, Learning

@@ -3,8 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from evaluation.differences import answer_name
+from inference.arrays import Floats
 from inference.knowledge import Knowledge
+from inference.model import Model
 from inference.overrides import Override
 from inference.vocabulary import Diagnosis, Finding
 
@@ -22,6 +26,11 @@ class WeightRow:
     learned: float
     in_force: float
     override: Override | None
+
+
+def ratio_of(knowledge: Knowledge, model: Model, finding: Finding, answer: str) -> Floats:
+    ratios: Floats = np.exp(np.log(model.ratios[model.grid.rows_for(finding, answer)]).mean(axis=0))
+    return ratios
 
 
 def weight_rows(knowledge: Knowledge, findings: Iterable[Finding], diagnosis: Diagnosis) -> list[WeightRow]:
@@ -43,8 +52,8 @@ def weight_rows(knowledge: Knowledge, findings: Iterable[Finding], diagnosis: Di
                     answered_positive=counts.answered_positive[cell, column],
                     negative=counts.negative[cell, column],
                     answered_negative=counts.answered_negative[cell, column],
-                    learned=unedited.ratios[cell, column],
-                    in_force=model.ratios[model.grid.rows_for(finding, answer.code)[0], column],
+                    learned=ratio_of(knowledge, unedited, finding, answer.code)[column],
+                    in_force=ratio_of(knowledge, model, finding, answer.code)[column],
                     override=overrides.get((finding.code, answer.code)),
                 )
             )

@@ -4,7 +4,7 @@ import json
 
 from inference.document import Origin, to_document
 from inference.errors import Refusal
-from inference.learning import Progress, no_progress
+from inference.progress import Progress, no_progress
 from kb import jobs
 from kb.actions.writing import record, writing
 from kb.draft import authored_of

@@ -61,7 +61,7 @@ class FindingAdmin(TermAdmin):
     inlines = [AnswerInline]
     fieldsets = [
         (None, {"fields": ["name", "code", "kind", "unit", "minimum", "maximum", "bands"]}),
-        ("How it is asked", {"fields": ["section", "order", "help_text", "synonyms"]}),
+        ("How it is asked", {"fields": ["section", "order", "help_text", "synonyms", "normal"]}),
         ("Standard codes", {"fields": ["snomed", "loinc"]}),
     ]
     conditional_fields = dict.fromkeys(["unit", "minimum", "maximum", "bands"], "kind == 'number'")

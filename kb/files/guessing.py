@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 
+from inference.bands import MOST_VALUES_KEPT_APART
 from inference.errors import Refusal, quoted, refuse_any
 from inference.reading import BLANKS, DATE, NO, YES, plain, read_answer
 from inference.vocabulary import CODE, Answer, Diagnosis, Finding, Vocabulary, folded
@@ -22,6 +23,7 @@ _PERSONAL = re.compile(
     r"|(.* )?(record|patient|hospital|nhs|chart|insurance|case|id) ?(no\.?|nr\.?|number|#)|(.* )?id|zip"
     r"|(.* )?(notes?|comments?|remarks?|free text)"
 )
+_NORMAL = ("normal", "none", "absent", "negative", "no")
 _NUMBER_LIKE = re.compile(r"[-+]?(\d[\d.,' ]*|[.,]\d+)(e[-+]?\d+)?")
 
 
@@ -112,9 +114,11 @@ def _typed(finding: Finding, uses: Counter[str]) -> Finding:
     if all(plain(text) in YES | NO for text in texts):
         return finding
     if _is_numeric(texts):
-        return replace(finding, kind="number")
+        is_grade = "0" in texts and len(texts) <= MOST_VALUES_KEPT_APART and all(map(str.isdigit, texts))
+        return replace(finding, kind="number", normal="0" if is_grade else "")
     choice = replace(finding, kind="choice", answers=())
-    return replace(choice, answers=_new_answers(choice, uses))
+    answers = _new_answers(choice, uses)
+    return replace(choice, answers=answers, normal=next((a.code for a in answers if plain(a.code) in _NORMAL), ""))
 
 
 def _new_answers(finding: Finding, uses: Counter[str]) -> tuple[Answer, ...]:

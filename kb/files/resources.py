@@ -86,7 +86,7 @@ class FindingResource(KbResource):
         model = Finding
         fields = [
             *("code", "name", "kind", "answers", "section", "order", "help_text", "synonyms"),
-            *("unit", "minimum", "maximum", "bands", "snomed", "loinc"),
+            *("unit", "minimum", "maximum", "bands", "normal", "snomed", "loinc"),
         ]
 
     def get_queryset(self) -> QuerySet[Finding]:

@@ -10,7 +10,7 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 
 from inference.errors import Refusal
-from inference.learning import Progress
+from inference.progress import Progress
 from kb.files.table import LARGEST_FILE
 
 

@@ -57,6 +57,12 @@ class Finding(Term):
         validators=[valid_edges],
         help_text="Such as 16; 40; 60. A value on an edge is in the band above. Leave empty for automatic bands.",
     )
+    normal = models.CharField(
+        "normal answer",
+        max_length=100,
+        blank=True,
+        help_text="What “the rest is normal” fills in. A yes/no finding takes “no” unless you say otherwise.",
+    )
     snomed = models.CharField(
         "SNOMED CT code",
         max_length=18,

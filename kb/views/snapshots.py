@@ -7,8 +7,9 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from evaluation.blanks import SHARES
 from evaluation.differences import differences
-from evaluation.tables import paper_tables
+from evaluation.tables import methods_table, paper_tables
 from kb import jobs
 from kb.actions import snapshots as actions
 from kb.evaluations import compare_evaluations, current_evaluations, scored_sets
@@ -55,6 +56,8 @@ def report(request: Request, kb: KnowledgeBase, number: int) -> HttpResponse:
     else:
         figures = context["report"] = evaluations[number].report
         if figures["cases"]:
+            context["methods"] = methods_table(figures)
+            context["shares"] = {name: figures["methods"][figures["method"]][str(s)] for s, name in SHARES.items()}
             context["tables"] = paper_tables(figures, {d.code: str(d) for d in knowledge.vocabulary.diagnoses})
         if earlier:
             context["comparison"] = compare_evaluations(evaluations[earlier.number], evaluations[number])

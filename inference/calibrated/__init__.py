@@ -1,0 +1,1 @@
+"""The calibrated method. `docs/methods.md` gives its formulas and its reasons."""

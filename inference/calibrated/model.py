@@ -1,0 +1,79 @@
+"""Scoring with the calibrated method."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from inference.arrays import Floats, Indices, log_odds, logistic
+from inference.calibrated.parameters import Calibration, completeness, discounts
+from inference.model import Model, with_blank_row
+from inference.overrides import Override, overridden_grid, overridden_rates, ratio_table
+from inference.rivals import Rivals, rival_shares
+from inference.settings import Settings
+
+# Diagnoses that may occur together do not make each other certain by being excluded: an excluded
+# rival leaves behind this much of its prior share, whatever spoke for it.
+LEFT_BY_EXCLUSION = np.log(0.01)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CalibratedModel(Model):
+    """An answer contributes `discount × weight + completeness × correction`."""
+
+    calibration: Calibration
+    corrections: Floats  # cells × states
+
+    @cached_property
+    def _padded_corrections(self) -> Floats:
+        return with_blank_row(self.corrections)
+
+    def discounts(self, cells: Indices) -> Floats:
+        return np.asarray(discounts(self._answered(cells), self.calibration.load), float)
+
+    def completeness(self, cells: Indices) -> Floats:
+        return np.asarray(completeness(self._answered(cells), self.calibration.learned_findings), float)[:, None]
+
+    def contributions(self, cells: Indices) -> Floats:
+        discounted = self.discounts(cells)[..., None] * self.padded_weights[cells]
+        return discounted + self.completeness(cells)[..., None] * self._padded_corrections[cells]
+
+    def evidence(self, cells: Indices) -> Floats:
+        discounted = self.grid.indicator(cells, self.discounts(cells)) @ self.padded_weights
+        summed: Floats = discounted + self.completeness(cells) * (self.grid.indicator(cells) @ self._padded_corrections)
+        return summed
+
+    def _answered(self, cells: Indices) -> Floats:
+        return (cells < self.grid.size).astype(float)
+
+
+class CoexistingModel(CalibratedModel):
+    """For diagnoses that may occur together: rivals still compete, but the probabilities need not sum to 1."""
+
+    def rivalry(self, cells: Indices) -> Floats:
+        return 1 + (self.calibration.rivalry - 1) * self.completeness(cells)
+
+    def contest(self, evidence: Floats, rules: Floats) -> Floats:
+        return np.where(np.isneginf(rules), np.minimum(evidence, LEFT_BY_EXCLUSION), evidence + rules)
+
+    def finish(self, evidence: Floats, rules: Floats, cells: Indices) -> Floats:
+        rivals = Rivals.of(self.contest(evidence, rules), rival_shares(self.prior))
+        return logistic(log_odds(self.prior) + evidence + rules - self.rivalry(cells) * rivals.score)
+
+
+def calibrated(calibration: Calibration, prior: Floats, overrides: Sequence[Override], settings: Settings) -> Model:
+    grid, parents = overridden_grid(calibration.grid, overrides)
+    overriding = ratio_table(grid, overrides, len(prior))
+    rates, ratios = overridden_rates(np.exp(calibration.weights[parents]), overriding, prior)
+    keeps_correction = np.isnan(overriding)
+    if settings.exclusive and len(prior) == 2:
+        keeps_correction &= keeps_correction[:, ::-1].copy()
+    return (CalibratedModel if settings.exclusive else CoexistingModel)(
+        grid=grid,
+        prior=prior / prior.sum() if settings.exclusive else prior,
+        ratios=ratios,
+        weights=np.log(rates),
+        corrections=calibration.corrections[parents] * keeps_correction,
+        calibration=calibration,
+    )

@@ -1,0 +1,48 @@
+"""Records in which people entered what is present, and skipped what is normal.
+
+Scored as they stand, such records make diagnoses look too likely. No method can tell them from a
+consultation that has only begun, so both readings are shown until the clinician says which holds.
+"""
+
+import math
+
+import numpy as np
+
+from inference.arrays import Flags, Floats
+from inference.errors import Refusal
+from inference.reading import read_answer
+from inference.vocabulary import Finding, Vocabulary, number_text
+
+
+def normal_answer(finding: Finding) -> float:
+    """NaN for a finding that has none, such as age."""
+    if not finding.normal:
+        return finding.answer_by_code["no"] if finding.kind == "yes_no" else math.nan
+    try:
+        return read_answer(finding, finding.normal)
+    except Refusal as refusal:
+        raise Refusal(f"The normal answer of {finding.code} cannot be used. {refusal}") from None
+
+
+def normal_text(finding: Finding) -> str:
+    """As a form would post it."""
+    if math.isnan(normal := normal_answer(finding)):
+        return ""
+    return number_text(normal) if finding.is_number else str(finding.stored(normal))
+
+
+def normal_answers(vocabulary: Vocabulary) -> Floats:
+    return np.array([normal_answer(finding) for finding in vocabulary.findings], float)
+
+
+def with_rest_normal(vocabulary: Vocabulary, answers: Floats) -> Floats:
+    return np.where(np.isnan(answers), normal_answers(vocabulary), answers)
+
+
+def looks_present_only(vocabulary: Vocabulary, answers: Floats) -> Flags:
+    """For each patient: something abnormal was entered, nothing normal was, and something was skipped."""
+    normals = normal_answers(vocabulary)
+    given, normals = answers[:, ~np.isnan(normals)], normals[~np.isnan(normals)]
+    blank = np.isnan(given)
+    looks: Flags = blank.any(axis=1) & ~blank.all(axis=1) & ~(given == normals).any(axis=1)
+    return looks
