@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-from inference.arrays import logistic
+from inference.arrays import Floats, logistic
+from inference.authored import Authored
 from inference.cases import Cases, answer_array, stable_hash, truth_array
-from inference.knowledge import Authored, Knowledge
+from inference.knowledge import Knowledge
 from inference.learning import learn
 from inference.settings import Settings
 from inference.vocabulary import Answer, Diagnosis, Finding, Vocabulary
@@ -74,3 +76,22 @@ def simulated(cases: int = PAPER_CASES, findings: int = 74, diagnoses: int = 15,
     vocabulary = Vocabulary(tuple(listed), tuple(Diagnosis(code=f"diagnosis_{at:03}") for at in range(diagnoses)))
     ids = [f"simulated-{at:07}" for at in range(cases)]
     return CaseSet("simulated", vocabulary, Cases(ids, answers, truth, np.ones(cases, bool)))
+
+
+def as_case_file(case_set: CaseSet, learning: int) -> bytes:
+    """The first `learning` cases are for learning, and the rest held out."""
+    vocabulary, cases = case_set.vocabulary, case_set.cases
+    codes = np.array(list(vocabulary.diagnosis_by_code))
+    frame = as_frame(vocabulary, cases.answers)
+    frame.insert(0, "case_id", list(cases.ids))
+    frame.insert(1, "diagnoses", ["; ".join(codes[row > 0]) for row in cases.truth])
+    frame.insert(2, "split", np.where(np.arange(len(cases)) < learning, "learning", "held-out"))
+    return frame.to_csv(index=False).encode()
+
+
+def as_frame(vocabulary: Vocabulary, answers: Floats) -> pd.DataFrame:
+    columns = {}
+    for finding, column in zip(vocabulary.findings, answers.T, strict=True):
+        codes = np.array([*(answer.code for answer in finding.answers), None])
+        columns[finding.code] = column if finding.is_number else codes[np.nan_to_num(column, nan=-1).astype(int)]
+    return pd.DataFrame(columns)

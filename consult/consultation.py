@@ -26,7 +26,8 @@ class Likelihood:
 class Consultation:
     answered: int
     ranked: list[Likelihood]  # those still in the running, the likeliest first
-    exclusions: list[Rule]
+    rules: list[Rule]
+    exclusions: bool
     present_only: bool
     simulated: bool
 
@@ -34,8 +35,8 @@ class Consultation:
 def consultation(knowledge: Knowledge, answers: StoredAnswers, *, rest_not_asked: bool = False) -> Consultation:
     vocabulary = knowledge.vocabulary
     patient = answer_array(vocabulary, [answers])
-    exclusions = [rule for rule in knowledge.authored.parsed_rules if rule.fires(patient)[0]]
-    excluded = {rule.diagnosis for rule in exclusions}
+    rules = knowledge.fired(patient)
+    excluded = {rule.diagnosis for rule in rules if rule.excludes}
     present_only = not rest_not_asked and bool(looks_present_only(vocabulary, patient)[0])
     entered, filled = knowledge.predict(np.vstack([patient, with_rest_normal(vocabulary, patient)])).tolist()
     ranked = [
@@ -44,4 +45,4 @@ def consultation(knowledge: Knowledge, answers: StoredAnswers, *, rest_not_asked
         if diagnosis not in excluded
     ]
     ranked.sort(key=lambda likelihood: -likelihood.readings[-1])
-    return Consultation(len(answers), ranked, exclusions, present_only, knowledge.authored.about.simulated)
+    return Consultation(len(answers), ranked, rules, bool(excluded), present_only, knowledge.authored.about.simulated)

@@ -8,9 +8,8 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
 from consult.consultation import consultation
-from inference.normals import normal_text
 from inference.vocabulary import Vocabulary
-from kb.answer_form import PREFIX, answer_fields, given_answers, sections
+from kb.answer_form import answer_fields, given_answers, questions
 from kb.models import KnowledgeBase
 from kb.models.cases import HELD_OUT
 from kb.roles import require
@@ -36,10 +35,7 @@ def consult(request: Request, kb: KnowledgeBase) -> HttpResponse:
         return page(request, "consult/page.html", "Consult")
     knowledge = knowledge_of(kb.live)
     form = _form(knowledge.vocabulary)
-    asked = {
-        name: [(f, form[PREFIX + f.code], normal_text(f)) for f in group]
-        for name, group in sections(knowledge.vocabulary).items()
-    }
+    asked = questions(knowledge.vocabulary, form)
     evaluation = kb.live.evaluations.filter(case_set=HELD_OUT).first()
     context: dict[str, Any] = {"knowledge": knowledge, "tested_on": evaluation.report["cases"] if evaluation else 0}
     return page(request, "consult/page.html", "Consult", sections=asked, result=consultation(knowledge, {}), **context)

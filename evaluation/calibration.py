@@ -1,13 +1,13 @@
 """The calibration curve: how often diagnoses were made, against how likely they were called."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from evaluation.measures import band_totals, calibration_gap, log_loss
+from evaluation.measures import band_totals, gap_of, pair_losses
 from inference.arrays import Floats
-
-Z_95 = 1.959964
+from inference.weights import Z_95
 
 
 def wilson_interval(rate: Floats, n: Floats) -> tuple[Floats, Floats]:
@@ -17,20 +17,35 @@ def wilson_interval(rate: Floats, n: Floats) -> tuple[Floats, Floats]:
     return (middle - half).clip(0, 1), (middle + half).clip(0, 1)
 
 
-def calibration_curve(truth: Floats, predicted: Floats) -> list[dict[str, Any]]:
-    """One point for each probability band that holds a patient-diagnosis pair."""
-    pairs, expected, observed = band_totals(truth, predicted)
-    bands = np.flatnonzero(pairs)
-    n = pairs[bands]
-    low, high = wilson_interval(observed[bands] / n, n)
-    columns = {"band": bands, "n": n.astype(int), "predicted": expected[bands] / n, "observed": observed[bands] / n}
-    columns |= {"low": low, "high": high}
-    return [{name: column[at].item() for name, column in columns.items()} for at in range(len(bands))]
+@dataclass(frozen=True)
+class Tally:
+    """The sums that the headline measures follow from. Sums can be updated for a few patients alone."""
+
+    patients: int
+    loss: float
+    bands: Floats  # pairs, expected and observed × bands
+
+    @classmethod
+    def of(cls, truth: Floats, predicted: Floats, losses: Floats | None = None) -> "Tally":
+        losses = pair_losses(truth, predicted) if losses is None else losses
+        return cls(len(truth), float(losses.sum()), band_totals(truth, predicted))
+
+    def replacing(self, old: "Tally", new: "Tally") -> "Tally":
+        return Tally(self.patients, self.loss - old.loss + new.loss, self.bands - old.bands + new.bands)
+
+    def curve(self) -> list[dict[str, Any]]:
+        """One point for each probability band that holds a patient-diagnosis pair."""
+        bands = np.flatnonzero(self.bands[0])
+        n, expected, observed = self.bands[:, bands]
+        low, high = wilson_interval(observed / n, n)
+        columns = {"band": bands, "n": n.astype(int), "predicted": expected / n, "observed": observed / n}
+        columns |= {"low": low, "high": high}
+        return [{name: column[at].item() for name, column in columns.items()} for at in range(len(bands))]
+
+    def measures(self) -> dict[str, Any]:
+        gap = gap_of(self.bands, self.patients)
+        return {"log_loss": self.loss / self.patients, "calibration_gap": gap, "calibration": self.curve()}
 
 
 def headline_measures(truth: Floats, predicted: Floats) -> dict[str, Any]:
-    return {
-        "log_loss": log_loss(truth, predicted),
-        "calibration_gap": calibration_gap(truth, predicted),
-        "calibration": calibration_curve(truth, predicted),
-    }
+    return Tally.of(truth, predicted).measures()

@@ -1,15 +1,29 @@
 """A report's curves, drawn."""
 
+import math
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
+import numpy as np
+
 from evaluation.plot import Axis, Plot
+from inference.knowledge import Knowledge
+from inference.vocabulary import Diagnosis, Finding
 
 Curve = Sequence[Mapping[str, Any]]
 
 
-def calibration_plot(curve: Curve, name: str = "", earlier: Curve = (), earlier_name: str = "") -> str:
-    plot = Plot("Calibration plot", Axis.of_shares("Predicted probability"), Axis.of_shares("Diagnosis was made"))
+def calibration_plot(
+    curve: Curve, name: str = "", earlier: Curve = (), earlier_name: str = "", width: int = 380
+) -> str:
+    plot = Plot(
+        "Calibration plot",
+        Axis.of_shares("Predicted probability"),
+        Axis.of_shares("Diagnosis was made"),
+        width,
+        round(0.8 * width),
+    )
     plot.line([(0, 0), (1, 1)], "ideal")
     for point in curve:
         plot.line([(point["predicted"], point["low"]), (point["predicted"], point["high"])], "interval")
@@ -38,4 +52,21 @@ def trend_plot(title: str, values: Mapping[int, float], live: int | None) -> str
     for number in numbers:
         tip = f"Snapshot {number}{' (live)' * (number == live)}: {values[number]:.3f}"
         plot.dot((number, values[number]), "live" if number == live else "main", tip)
+    return plot.svg()
+
+
+def ratio_curve(knowledge: Knowledge, finding: Finding, diagnosis: Diagnosis) -> str:
+    """A number's likelihood ratio in force, step by step over its range."""
+    model = knowledge.model()
+    if not (cuts := list(model.grid.cuts[finding.code])):
+        return ""
+    margin = (cuts[-1] - cuts[0]) / len(cuts) or 1
+    first = cuts[0] - margin if finding.minimum is None else max(cuts[0] - margin, min(finding.minimum, cuts[0]))
+    edges = [first, *cuts, cuts[-1] + margin]
+    logs = np.log10(model.ratios[model.grid.rows(finding), knowledge.vocabulary.diagnosis_by_code[diagnosis.code]])
+    ratios = Axis("Likelihood ratio", -1.5, 1.5, {math.log10(tick): f"{tick:g}" for tick in (0.1, 0.3, 1, 3, 10)})
+    across = Axis.around(finding.unit or str(finding), edges, margin=0)
+    plot = Plot(f"Likelihood ratio of {finding} for {diagnosis}", across, ratios, width=300, height=170)
+    plot.line([(across.low, 0), (across.high, 0)], "ideal")
+    plot.line([(x, y) for ends, y in zip(pairwise(edges), logs.tolist(), strict=True) for x in ends], "main")
     return plot.svg()

@@ -30,13 +30,20 @@ class Difference:
     worse: int
 
 
-def paired_difference(truth: Floats, before: Floats, after: Floats, unmoved: int = 0) -> Difference:
-    """`unmoved` counts further patients, left out of the arrays, whom the change does not touch."""
-    moved = int((np.abs(after - before) > UNMOVED).any(axis=1).sum())
+def moved_count(before: Floats, after: Floats) -> int:
+    return int((np.abs(after - before) > UNMOVED).any(axis=1).sum())
+
+
+def paired_difference(truth: Floats, before: Floats, after: Floats) -> Difference:
+    changes = (pair_losses(truth, after) - pair_losses(truth, before)).sum(axis=1)
+    return difference_of(changes, moved_count(before, after), len(truth))
+
+
+def difference_of(changes: Floats, moved: int, patients: int) -> Difference:
+    """From each patient's change in loss. Those whom the change does not touch may be left out."""
     if not moved:
         return Difference("same", 0.0, 0.0, 0.0, 0, 0, 0)
-    changes = (pair_losses(truth, after) - pair_losses(truth, before)).sum(axis=1)
-    changes = np.append(changes, np.zeros(unmoved))
+    changes = np.append(changes, np.zeros(patients - len(changes)))
     change = float(changes.mean())
     half = float(stdtrit(max(moved - 1, 1), 0.975) * changes.std() / np.sqrt(max(len(changes) - 1, 1)))
     verdict: Verdict = "inconclusive"

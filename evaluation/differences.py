@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
+from inference.authored import Authored
 from inference.bands import Band
-from inference.knowledge import Authored
-from inference.overrides import Edit
-from inference.vocabulary import Finding, Term, number_text
+from inference.checks import check_sentence
+from inference.edits import Check, Edit, Override, PriorOverride, SwitchOff, WrittenRule
+from inference.vocabulary import Finding, Term, Vocabulary, number_text
 
 Kind = Literal["edit", "vocabulary", "settings"]
 _FIELD_NAMES = {
@@ -17,6 +18,7 @@ _FIELD_NAMES = {
     "snomed": "SNOMED CT code",
     "loinc": "LOINC code",
     "icd10": "ICD-10 code",
+    "replaces_parts": "counts in place of its parts",
     "exclusive": "diagnoses exclude each other",
     "possible_weight": "weight of a possible diagnosis",
 }
@@ -51,27 +53,36 @@ def answer_name(finding: Finding, code: str) -> str:
     return next((str(answer) for answer in finding.answers if answer.code == code), code)
 
 
-def _described_edits(authored: Authored) -> dict[tuple[str, ...], tuple[Edit, str, str]]:
-    """By what each edit is about: the edit, its subject and its value."""
+def override_subject(override: Override, vocabulary: Vocabulary) -> str:
+    finding = vocabulary.finding(override.finding)
+    return f"{finding}: {answer_name(finding, override.answer)}, for {vocabulary.diagnosis(override.diagnosis)}"
+
+
+def described(edit: Edit, authored: Authored) -> tuple[str, str]:
+    """What an edit is about, and its value."""
     vocabulary = authored.vocabulary
-    described: dict[tuple[str, ...], tuple[Edit, str, str]] = {}
-    for o in authored.overrides:
-        finding = vocabulary.finding(o.finding)
-        subject = f"{finding}: {answer_name(finding, o.answer)}, for {vocabulary.diagnosis(o.diagnosis)}"
-        described["weight", o.finding, o.answer, o.diagnosis] = (o, subject, f"likelihood ratio {o.ratio:.4g}")
-    for p in authored.priors:
-        described["prior", p.diagnosis] = (p, f"Prior of {vocabulary.diagnosis(p.diagnosis)}", f"{100 * p.prior:.4g}%")
-    for written, rule in zip(authored.rules, authored.parsed_rules, strict=True):
-        described["rule", written.text] = (written, "Rule", rule.sentence())
-    return described
+    match edit:
+        case Override():
+            return override_subject(edit, vocabulary), f"likelihood ratio {edit.ratio:.4g}"
+        case PriorOverride():
+            return f"Prior of {vocabulary.diagnosis(edit.diagnosis)}", f"{100 * edit.prior:.4g}%"
+        case SwitchOff():
+            scope = vocabulary.diagnosis(edit.diagnosis) if edit.diagnosis else "every diagnosis"
+            return f"{vocabulary.finding(edit.finding)}, for {scope}", "switched off"
+        case Check():
+            return f"Check: {edit.name}", check_sentence(edit, vocabulary)
+        case WrittenRule():
+            return "Rule", authored.parsed_rules[authored.rules.index(edit)].sentence()
+    raise TypeError(edit)
 
 
 def _edits(before: Authored, after: Authored) -> Iterator[Difference]:
-    olds, news = _described_edits(before), _described_edits(after)
-    for key in olds | news:
-        unedited = (None, "", "" if key[0] == "rule" else "as learned")
-        (old, old_subject, old_value), (new, new_subject, new_value) = olds.get(key, unedited), news.get(key, unedited)
+    for key in before.edits | after.edits:
+        old, new = before.edits.get(key), after.edits.get(key)
         if old != new:
+            unedited = ("", "" if isinstance(old or new, WrittenRule | Check) else "as learned")
+            old_subject, old_value = described(old, before) if old else unedited
+            new_subject, new_value = described(new, after) if new else unedited
             yield Difference("edit", new_subject or old_subject, old_value, new_value, old, new)
 
 

@@ -27,17 +27,18 @@ def band_of(predicted: Floats) -> Indices:
     return np.searchsorted(BAND_STARTS[1:], predicted, side="right")
 
 
-def band_totals(truth: Floats, predicted: Floats) -> tuple[Floats, Floats, Floats]:
-    """For each probability band: its pairs, and their expected and observed diagnoses."""
+def band_totals(truth: Floats, predicted: Floats) -> Floats:
+    """3 × bands: the pairs in each probability band, and their expected and observed diagnoses."""
     p = clipped(predicted).ravel()
     bands = band_of(p)
-    pairs, expected, observed = (
-        np.bincount(bands, weights, len(BAND_STARTS)).astype(float) for weights in (None, p, truth.ravel())
-    )
-    return pairs, expected, observed
+    return np.array([np.bincount(bands, weights, len(BAND_STARTS)) for weights in (None, p, truth.ravel())], float)
+
+
+def gap_of(bands: Floats, patients: int) -> float:
+    _, expected, observed = bands
+    return float(100 * np.abs(observed - expected).sum() / patients)
 
 
 def calibration_gap(truth: Floats, predicted: Floats) -> float:
     """Misplaced diagnoses per 100 patients: `|observed - expected|`, summed over the bands."""
-    _, expected, observed = band_totals(truth, predicted)
-    return float(100 * np.abs(observed - expected).sum() / len(truth))
+    return gap_of(band_totals(truth, predicted), len(truth))

@@ -24,10 +24,10 @@ class Axis:
         return cls(title, 0, 1, {step / 5: f"{step * 20}%" for step in range(6)})
 
     @classmethod
-    def around(cls, title: str, values: Sequence[float]) -> "Axis":
+    def around(cls, title: str, values: Sequence[float], margin: float = 0.04) -> "Axis":
         """With round ticks that span the values."""
         # The margin keeps a trifling change from filling the chart.
-        margin = max(abs(value) for value in values) / 25 or 0.01
+        margin = margin * max(abs(value) for value in values) or 0.01 * (min(values) == max(values))
         low, high = min(values) - margin * (min(values) != 0), max(values) + margin
         span = high - low
         power = 10 ** math.floor(math.log10(span / 4))
@@ -75,7 +75,8 @@ class Plot:
             legend.append(f'<text x="{x + 23}" y="{y}">{escape(name)}</text>')
             x += 36 + 6 * len(name)
         box = f"0 0 {self.width} {self.height + 20 * bool(legend)}"
-        head = f'<svg class="plot" viewBox="{box}" role="img" aria-label="{escape(self.label)}">'
+        size = f'style="max-width:{1.2 * self.width:.0f}px"'
+        head = f'<svg class="plot" viewBox="{box}" {size} role="img" aria-label="{escape(self.label)}">'
         return "".join([head, *self._parts, *legend, "</svg>"])
 
     def _at(self, point: Point) -> Point:

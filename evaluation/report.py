@@ -1,10 +1,12 @@
 """Everything that is measured about one snapshot on one set of cases."""
 
+from dataclasses import asdict
 from typing import Any
 
 from evaluation import paper
 from evaluation.blanks import by_method_and_share
 from evaluation.calibration import headline_measures
+from evaluation.checks import run_checks
 from evaluation.predictions import Predictions
 from inference.cases import Cases
 from inference.knowledge import Knowledge
@@ -16,6 +18,7 @@ def evaluate(knowledge: Knowledge, cases: Cases) -> tuple[dict[str, Any], Predic
     diagnoses = list(knowledge.vocabulary.diagnosis_by_code)
     predictions = Predictions(list(cases.ids), diagnoses, truth, predicted)
     report: dict[str, Any] = {"cases": len(cases), "method": knowledge.authored.settings.method}
+    report["checks"] = [asdict(outcome) for outcome in run_checks(knowledge)]
     if not len(cases):
         return report | {"log_loss": None, "calibration_gap": None}, predictions
     return report | {

@@ -25,6 +25,12 @@ def percent(value: float | None, digits: int = 0) -> str:
     return NOTHING if value is None else f"{value:z.{digits}%}"
 
 
+def ratio(value: float, digits: int = 3) -> str:
+    if value >= 10**digits - 0.5:
+        return f"{value:,.0f}"
+    return f"{value:.{digits}g}" if value >= 0.001 else f"{value:.6f}".rstrip("0")
+
+
 def paper_tables(report: dict[str, Any], names: Mapping[str, str]) -> list[Table]:
     counted = ["n", "Mean probability", "Expected", "Observed", "SE", "Z"]
     return [

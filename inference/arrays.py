@@ -13,7 +13,7 @@ Flags = NDArray[np.bool_]
 
 def share(part: Floats, whole: Floats, otherwise: float = 0.0) -> Floats:
     """`part / whole`, or `otherwise` where the whole is nothing."""
-    result = np.full(np.broadcast_shapes(np.shape(part), np.shape(whole)), otherwise)
+    result = np.full(np.broadcast_shapes(np.shape(part), np.shape(whole)), otherwise, float)
     np.divide(part, whole, out=result, where=whole > 0)
     return result
 

@@ -12,7 +12,7 @@ from inference.vocabulary import Finding, number_text
 
 # With these three values, "not" is a subtraction from 1.
 FALSE, UNKNOWN, TRUE = 0.0, 0.5, 1.0
-KEYWORDS = frozenset({"if", "then", "and", "or", "not", "in", "at", "least", "of", "exclude"})
+KEYWORDS = frozenset({"if", "then", "and", "or", "not", "in", "at", "least", "of", "by", "exclude", "otherwise"})
 COMPARISONS: dict[str, tuple[Callable[[Floats, float], Flags], str]] = {
     "<": (operator.lt, "is under {}"),
     "<=": (operator.le, "is {} or less"),
@@ -28,6 +28,10 @@ def word(text: str) -> str:
     """A code as a rule spells it: in quotes, unless it can only be read as a name."""
     if re.fullmatch(r"[A-Za-z_]\w*", text, re.ASCII) and text.lower() not in KEYWORDS:
         return text
+    return in_quotes(text)
+
+
+def in_quotes(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
 
@@ -113,4 +117,43 @@ class AtLeast:
         return (" or " if self.needed == 1 else " and ").join(nested)
 
 
-Condition = Test | Not | AtLeast
+@dataclass(frozen=True)
+class Points:
+    """A points table with a threshold. In each group, only the highest item that holds scores."""
+
+    needed: float
+    groups: tuple[tuple[tuple[float, "Condition"], ...], ...]
+
+    def bounds(self, answers: Floats) -> tuple[Floats, Floats]:
+        """The fewest and the most points that the blanks still allow."""
+        fewest, most = np.zeros(len(answers)), np.zeros(len(answers))
+        for group in self.groups:
+            points, truths = np.array([[p] for p, _ in group]), np.array([part.truth(answers) for _, part in group])
+            scored = np.where(truths == TRUE, points, -np.inf).max(axis=0)
+            none_holds, open_points = np.isinf(scored), np.where(truths == UNKNOWN, points, np.nan)
+            fewest += np.where(none_holds, np.fmin.reduce(open_points, initial=0), scored)
+            most += np.fmax(np.where(none_holds, 0, scored), np.fmax.reduce(open_points, initial=-np.inf))
+        return fewest.round(9), most.round(9)
+
+    def truth(self, answers: Floats) -> Floats:
+        fewest, most = self.bounds(answers)
+        return np.where(fewest >= self.needed, TRUE, np.where(most < self.needed, FALSE, UNKNOWN))
+
+    def tests(self) -> Iterator[Test]:
+        return (test for group in self.groups for _, part in group for test in part.tests())
+
+    def text(self) -> str:
+        return self._worded(lambda part: part.text(), "at least {} points of ({})", "highest of ({})", ", ")
+
+    def sentence(self) -> str:
+        return self._worded(
+            lambda part: part.sentence(), "at least {} points are scored ({})", "the highest of ({})", "; "
+        )
+
+    def _worded(self, worded: Callable[["Condition"], str], whole: str, highest: str, separator: str) -> str:
+        groups = ([f"{number_text(points)} for {worded(part)}" for points, part in group] for group in self.groups)
+        items = (highest.format(separator.join(group)) if len(group) > 1 else group[0] for group in groups)
+        return whole.format(number_text(self.needed), separator.join(items))
+
+
+Condition = Test | Not | AtLeast | Points

@@ -2,16 +2,16 @@
 
 import hashlib
 import json
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from inference.authored import About, Authored
+from inference.edits import EDIT_KINDS, Check, Override, PriorOverride, SwitchOff, WrittenRule
 from inference.errors import Refusal
-from inference.knowledge import About, Authored, Knowledge
+from inference.knowledge import Knowledge
 from inference.learned_document import LearnedPart, learned_from_part, learned_to_part
-from inference.overrides import Override, PriorOverride
-from inference.rules import WrittenRule
 from inference.settings import Settings
 from inference.vocabulary import Diagnosis, Finding, Vocabulary
 
@@ -38,7 +38,9 @@ class _Content(_Part):
     diagnoses: tuple[Diagnosis, ...]
     overrides: tuple[Override, ...]
     priors: tuple[PriorOverride, ...]
+    switches: tuple[SwitchOff, ...]
     rules: tuple[WrittenRule, ...]
+    checks: tuple[Check, ...]
     learned: LearnedPart
 
 
@@ -65,14 +67,13 @@ def _whole_numbers_as_integers(value: Any) -> Any:
 
 
 def authored_content(authored: Authored) -> dict[str, Any]:
+    edits = authored.edits
     return {
         "about": asdict(authored.about),
         "settings": asdict(authored.settings),
         "findings": [asdict(finding) for finding in authored.vocabulary.findings],
         "diagnoses": [asdict(diagnosis) for diagnosis in authored.vocabulary.diagnoses],
-        "overrides": [asdict(o) for o in sorted(authored.overrides, key=lambda o: (o.finding, o.answer, o.diagnosis))],
-        "priors": [asdict(prior) for prior in sorted(authored.priors, key=lambda prior: prior.diagnosis)],
-        "rules": [asdict(rule) for rule in sorted(authored.rules, key=lambda rule: rule.text)],
+        **{kind: [asdict(edits[key]) for key in sorted(edits) if key[0] == kind] for kind in EDIT_KINDS},
     }
 
 
@@ -99,7 +100,7 @@ def from_document(text: str | bytes) -> tuple[Knowledge, Origin]:
         raise Refusal("The snapshot's content does not match its hash: it was damaged or edited after export.")
     content = document.content
     vocabulary = Vocabulary(content.findings, content.diagnoses)
-    authored = Authored(vocabulary=vocabulary, settings=content.settings, about=content.about)
-    authored = replace(authored, overrides=content.overrides, priors=content.priors, rules=content.rules)
+    edits = {kind: getattr(content, kind) for kind in EDIT_KINDS}
+    authored = Authored(vocabulary=vocabulary, settings=content.settings, about=content.about, **edits)
     authored.check()
     return Knowledge(authored, learned_from_part(content.learned, vocabulary)), document.origin

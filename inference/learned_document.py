@@ -13,7 +13,7 @@ from inference.calibrated.parameters import Calibration
 from inference.counts import Counts
 from inference.errors import Refusal
 from inference.grid import Grid
-from inference.learning import Learned
+from inference.learned import Learned
 from inference.vocabulary import Vocabulary
 
 NONE_OF_THESE = "(none)"  # no diagnosis can have this code

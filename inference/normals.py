@@ -13,9 +13,13 @@ from inference.errors import Refusal
 from inference.reading import read_answer
 from inference.vocabulary import Finding, Vocabulary, number_text
 
+UNDER_WAY = 3  # answers, when none of them is abnormal
+
 
 def normal_answer(finding: Finding) -> float:
-    """NaN for a finding that has none, such as age."""
+    """NaN for a finding that has none, such as age, or that follows from others."""
+    if finding.formula:
+        return math.nan
     if not finding.normal:
         return finding.answer_by_code["no"] if finding.kind == "yes_no" else math.nan
     try:
@@ -40,9 +44,10 @@ def with_rest_normal(vocabulary: Vocabulary, answers: Floats) -> Floats:
 
 
 def looks_present_only(vocabulary: Vocabulary, answers: Floats) -> Flags:
-    """For each patient: something abnormal was entered, nothing normal was, and something was skipped."""
+    """For each patient: nothing normal was entered and something was skipped, in a record that has got under way."""
     normals = normal_answers(vocabulary)
     given, normals = answers[:, ~np.isnan(normals)], normals[~np.isnan(normals)]
     blank = np.isnan(given)
-    looks: Flags = blank.any(axis=1) & ~blank.all(axis=1) & ~(given == normals).any(axis=1)
+    under_way = ~blank.all(axis=1) | ((~np.isnan(answers)).sum(axis=1) >= UNDER_WAY)
+    looks: Flags = blank.any(axis=1) & under_way & ~(given == normals).any(axis=1)
     return looks

@@ -7,8 +7,9 @@ from itertools import combinations
 
 import numpy as np
 
-from inference.arrays import Floats, Indices, share
+from inference.arrays import Flags, Floats, Indices, share
 from inference.bands import Band
+from inference.edits import Override, PriorOverride, SwitchOff
 from inference.errors import Refusal, refuse_any
 from inference.grid import Grid
 from inference.rivals import rival_shares
@@ -17,46 +18,50 @@ from inference.vocabulary import Vocabulary
 MOST_EXTREME_RATIO = 1e6
 
 
-@dataclass(frozen=True, kw_only=True)
-class Edit:
-    reason: str = ""
-    source: str = ""
-    author: str = ""
+@dataclass(frozen=True)
+class Overriding:
+    """The experts' edits laid out on a grid that is cut also at the edges of overridden bands."""
+
+    grid: Grid
+    parents: Indices  # for each cell, the learned grid's cell that it lies in
+    ratios: Floats  # cells × states, and NaN where there is no override
+    off: Flags  # cells × states
+
+    @classmethod
+    def on(
+        cls, learned: Grid, overrides: Sequence[Override], switches: Sequence[SwitchOff], states: int
+    ) -> "Overriding":
+        vocabulary, edges = learned.vocabulary, defaultdict[str, list[float]](list)
+        for override in overrides:
+            if override.finding in learned.cuts:
+                edges[override.finding] += Band.parse(override.answer).edges
+        grid, parents = learned.refined(edges)
+        ratios, off = np.full((grid.size, states), np.nan), np.zeros((grid.size, states), bool)
+        for override in overrides:
+            rows = grid.rows_for(vocabulary.findings[vocabulary.finding_by_code[override.finding]], override.answer)
+            ratios[rows, vocabulary.diagnosis_by_code[override.diagnosis]] = override.ratio
+        for switch in switches:
+            if switch.diagnosis:
+                off[grid.rows(vocabulary.finding(switch.finding)), vocabulary.diagnosis_by_code[switch.diagnosis]] = (
+                    True
+                )
+        return cls(grid, parents, np.where(off, np.nan, ratios), off)
+
+    def applied(self, learned_rates: Floats, prior: Floats) -> tuple[Floats, Floats]:
+        """Rates, where an override gives `ratio × the others' prior-weighted rate`; and the ratios now in force."""
+        rates, shares, learned = (
+            neutralised(learned_rates[self.parents], self.off, prior),
+            rival_shares(prior),
+            np.isnan(self.ratios),
+        )
+        rates = np.where(learned, rates, self.ratios * (rates @ shares))
+        return rates, np.where(learned, share(rates, rates @ shares, otherwise=1.0), self.ratios)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Override(Edit):
-    """A likelihood ratio for one answer. A band keeps its own edges when the finding's bands move."""
-
-    finding: str
-    answer: str
-    diagnosis: str
-    ratio: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class PriorOverride(Edit):
-    diagnosis: str
-    prior: float
-
-
-def overridden_grid(grid: Grid, overrides: Sequence[Override]) -> tuple[Grid, Indices]:
-    """The grid, cut also at the edges of overridden bands; and each new cell's old one."""
-    edges: dict[str, list[float]] = defaultdict(list)
-    for override in overrides:
-        if override.finding in grid.cuts:
-            edges[override.finding] += Band.parse(override.answer).edges
-    return grid.refined(edges)
-
-
-def ratio_table(grid: Grid, overrides: Sequence[Override], states: int) -> Floats:
-    """Cells × states: the experts' ratios, and NaN where there is none."""
-    vocabulary = grid.vocabulary
-    ratios = np.full((grid.size, states), np.nan)
-    for override in overrides:
-        rows = grid.rows_for(vocabulary.findings[vocabulary.finding_by_code[override.finding]], override.answer)
-        ratios[rows, vocabulary.diagnosis_by_code[override.diagnosis]] = override.ratio
-    return ratios
+def neutralised(rates: Floats, silent: Flags, prior: Floats) -> Floats:
+    """Silent states get the others' prior-weighted rate, which is the one that does not move their probability."""
+    speaking = ~silent * prior
+    return np.where(silent, share((rates * speaking).sum(axis=1), speaking.sum(axis=1), otherwise=1.0)[:, None], rates)
 
 
 def priors_in_force(
@@ -70,13 +75,6 @@ def priors_in_force(
     if exclusive and overrides:
         prior[free] *= (1 - prior[~free].sum()) / prior[free].sum() if free.any() else 1
     return prior
-
-
-def overridden_rates(rates: Floats, ratios: Floats, prior: Floats) -> tuple[Floats, Floats]:
-    """The rates with each override's `ratio × the other states' prior-weighted rate`, and the ratios now in force."""
-    shares, learned = rival_shares(prior), np.isnan(ratios)
-    rates = np.where(learned, rates, ratios * (rates @ shares))
-    return rates, np.where(learned, share(rates, rates @ shares, otherwise=1.0), ratios)
 
 
 def check_ratio(ratio: float) -> None:
@@ -95,15 +93,8 @@ def check_overrides(
     problems = []
     for override in overrides:
         check_ratio(override.ratio)
-        if override.finding not in vocabulary.finding_by_code:
-            problems.append(f"An override names the finding {override.finding}, which does not exist.")
-    for code in {o.diagnosis for o in overrides} | {p.diagnosis for p in priors}:
-        if code not in vocabulary.diagnosis_by_code:
-            problems.append(f"An override names the diagnosis {code}, which does not exist.")
     for prior in priors:
         check_prior(prior.prior)
-    if len({override.diagnosis for override in priors}) < len(priors):
-        problems.append("A diagnosis has two priors.")
     if exclusive and priors:
         total = sum(override.prior for override in priors)
         if total > 1 - 1e-9 or len(priors) == len(vocabulary.diagnoses) > 1:

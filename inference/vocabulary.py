@@ -74,6 +74,10 @@ class Finding(Term):
     normal: str = ""  # the answer of a patient in whom nothing is wrong here; "no", for a yes/no finding without one
     snomed: str = ""
     loinc: str = ""
+    formula: str = ""  # how a derived finding is computed from others
+    replaces_parts: bool = False  # a derived finding counts in place of its parts; otherwise only they do
+    also_asked: bool = False  # a derived finding may be entered directly too
+    criteria_for: str = ""  # the diagnosis that a criteria set classifies
 
     def __post_init__(self) -> None:
         answers = {"yes_no": YES_NO, "choice": self.answers, "number": ()}[self.kind]
@@ -82,6 +86,14 @@ class Finding(Term):
     @property
     def is_number(self) -> bool:
         return self.kind == "number"
+
+    @property
+    def is_asked(self) -> bool:
+        return not self.formula or self.also_asked
+
+    @property
+    def has_weights(self) -> bool:
+        return not self.formula or self.replaces_parts
 
     @cached_property
     def shown_answers(self) -> list[Answer]:
@@ -115,6 +127,8 @@ class Finding(Term):
             found.append(f"{quoted(self.code)} is a column of the case file, so it cannot be a finding.")
         if self.minimum is not None and self.maximum is not None and self.minimum >= self.maximum:
             found.append(f"The minimum of {self.code} must be below its maximum.")
+        if self.criteria_for and not (self.formula and self.kind == "yes_no"):
+            found.append(f"As a criteria set, {self.code} must be a derived yes/no finding.")
         if any(low >= high for low, high in pairwise(self.cuts)):
             found.append(f"The band edges of {self.code} must rise from left to right.")
         return found
@@ -135,6 +149,13 @@ class Vocabulary:
         for terms in ("findings", "diagnoses"):
             object.__setattr__(self, terms, tuple(sorted(getattr(self, terms), key=attrgetter("code"))))
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.findings, self.diagnoses))
+
     @cached_property
     def finding_by_code(self) -> dict[str, int]:
         return {finding.code: at for at, finding in enumerate(self.findings)}
@@ -154,6 +175,10 @@ class Vocabulary:
     @cached_property
     def shown_findings(self) -> list[Finding]:
         return sorted(self.findings, key=attrgetter("order"))
+
+    @cached_property
+    def asked_findings(self) -> list[Finding]:
+        return [finding for finding in self.shown_findings if finding.is_asked]
 
     @cached_property
     def shown_diagnoses(self) -> list[Diagnosis]:

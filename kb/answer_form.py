@@ -6,9 +6,11 @@ from typing import Any
 
 from django import forms
 
+from inference.cases import StoredAnswers
 from inference.errors import Refusal
+from inference.normals import normal_text
 from inference.reading import read_answer
-from inference.vocabulary import Finding, Vocabulary
+from inference.vocabulary import Finding, Vocabulary, number_text
 
 PREFIX = "answer-"  # no finding's code can clash with another field
 
@@ -30,7 +32,7 @@ class NumberField(forms.CharField):
 
 def answer_fields(vocabulary: Vocabulary) -> dict[str, forms.Field]:
     fields: dict[str, forms.Field] = {}
-    for finding in vocabulary.shown_findings:
+    for finding in vocabulary.asked_findings:
         label = f"{finding} ({finding.unit})" if finding.unit else str(finding)
         common: dict[str, Any] = {"label": label, "required": False}
         if finding.is_number:
@@ -46,9 +48,27 @@ def answer_fields(vocabulary: Vocabulary) -> dict[str, forms.Field]:
 def sections(vocabulary: Vocabulary) -> dict[str, list[Finding]]:
     """In examination order: a section stands where its first finding does."""
     grouped: dict[str, list[Finding]] = {}
-    for finding in vocabulary.shown_findings:
+    for finding in vocabulary.asked_findings:
         grouped.setdefault(finding.section or "Findings", []).append(finding)
     return grouped
+
+
+def questions(vocabulary: Vocabulary, form: forms.BaseForm) -> dict[str, list[tuple[Finding, forms.BoundField, str]]]:
+    """By section: each finding with its field and its normal answer."""
+    return {
+        name: [(f, form[PREFIX + f.code], normal_text(f)) for f in asked]
+        for name, asked in sections(vocabulary).items()
+    }
+
+
+def initial_answers(vocabulary: Vocabulary, answers: StoredAnswers) -> dict[str, str]:
+    stored = ((finding, answers[finding.code]) for finding in vocabulary.asked_findings if finding.code in answers)
+    return {
+        PREFIX + finding.code: finding.answers[finding.answer_by_code[value]].code
+        if isinstance(value, str)
+        else number_text(value)
+        for finding, value in stored
+    }
 
 
 def given_answers(cleaned: Mapping[str, Any]) -> dict[str, str | float]:

@@ -1,17 +1,18 @@
 """The draft's rows, as the frozen objects that the engine works on."""
 
+import json
 from collections import defaultdict
 from dataclasses import fields
 from typing import Any, TypeVar
 
 from django.db.models import Model
 
-from inference import overrides, vocabulary
+from inference import vocabulary
+from inference.authored import About, Authored
+from inference.edits import EDIT_KINDS
 from inference.errors import Refusal
-from inference.knowledge import About, Authored
-from inference.rules import WrittenRule
 from inference.settings import Settings
-from kb.models import Answer, KnowledgeBase, Override, PriorOverride
+from kb.models import Answer, KnowledgeBase
 from kb.models.vocabulary import Term, band_edges, listed
 
 Frozen = TypeVar("Frozen")
@@ -50,15 +51,7 @@ def _answers(rows: list[Answer]) -> tuple[vocabulary.Answer, ...]:
 
 
 def authored_of(kb: KnowledgeBase) -> Authored:
-    weights = Override.objects.filter(diagnosis__kb=kb).select_related("finding", "diagnosis").order_by("pk")
-    priors = PriorOverride.objects.filter(diagnosis__kb=kb).select_related("diagnosis").order_by("pk")
-    return Authored(
-        vocabulary=vocabulary_of(kb),
-        settings=frozen(Settings, kb),
-        about=frozen(About, kb),
-        overrides=tuple(
-            frozen(overrides.Override, o, finding=o.finding.code, diagnosis=o.diagnosis.code) for o in weights
-        ),
-        priors=tuple(frozen(overrides.PriorOverride, row, diagnosis=row.diagnosis.code) for row in priors),
-        rules=tuple(frozen(WrittenRule, row) for row in kb.rules.all()),
+    edits = (EDIT_KINDS[kind](**json.loads(content)) for kind, content in kb.edits.values_list("kind", "content"))
+    return Authored(vocabulary=vocabulary_of(kb), settings=frozen(Settings, kb), about=frozen(About, kb)).with_edits(
+        edits
     )

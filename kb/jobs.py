@@ -15,6 +15,7 @@ from inference.progress import Progress
 from kb.evaluations import bring_up_to_date
 from kb.learning import draft_knowledge
 from kb.models import Job, KnowledgeBase
+from kb.validations import prepare
 
 logger = logging.getLogger(__name__)
 
@@ -22,24 +23,31 @@ HEARTBEAT_SECONDS = 0.5
 # A running job that has been silent this long has lost its worker, and is taken up again.
 ABANDONED_AFTER = timedelta(seconds=15)
 
-WORK: dict[str, Callable[[KnowledgeBase, Progress], object]] = {
-    Job.Kind.EVALUATE: lambda kb, progress: bring_up_to_date(kb, progress=progress),
-    Job.Kind.LEARN: draft_knowledge,
+WORK: dict[str, Callable[[Job, Progress], object]] = {
+    Job.Kind.EVALUATE: lambda job, progress: bring_up_to_date(job.kb, progress=progress),
+    Job.Kind.LEARN: lambda job, progress: draft_knowledge(job.kb, progress),
+    Job.Kind.VALIDATE: lambda job, progress: prepare(
+        job.kb, job.kb.snapshots.filter(number=job.number).first(), progress
+    ),
 }
 
 
-def request(kb: KnowledgeBase, *kinds: str) -> None:
+def request(kb: KnowledgeBase, *kinds: str, number: int = 0) -> None:
     """Call this inside the transaction that makes the work necessary, so that a crash cannot lose it."""
-    kb.jobs.filter(kind__in=kinds, state=Job.State.FAILED).delete()
-    Job.objects.bulk_create([Job(kb=kb, kind=kind) for kind in kinds], ignore_conflicts=True)
+    kb.jobs.filter(kind__in=kinds, number=number, state=Job.State.FAILED).delete()
+    Job.objects.bulk_create([Job(kb=kb, kind=kind, number=number) for kind in kinds], ignore_conflicts=True)
 
 
-def awaited(kb: KnowledgeBase, kind: str) -> Job:
+def pending(kb: KnowledgeBase, kind: str, number: int = 0) -> Job | None:
+    return kb.jobs.filter(kind=kind, number=number).order_by("pk").first()
+
+
+def awaited(kb: KnowledgeBase, kind: str, number: int = 0) -> Job:
     """The job that a page is waiting for, asked for now if there is none."""
-    if job := kb.jobs.filter(kind=kind).order_by("pk").first():
+    if job := pending(kb, kind, number):
         return job
-    request(kb, kind)
-    return Job(kb=kb, kind=kind)
+    request(kb, kind, number=number)
+    return Job(kb=kb, kind=kind, number=number)
 
 
 def run_next() -> bool:
@@ -65,7 +73,7 @@ def _run(job: Job) -> None:
 
     threading.Thread(target=beat, daemon=True).start()
     try:
-        WORK[job.kind](job.kb, lambda done: setattr(job, "progress", done))
+        WORK[job.kind](job, lambda done: setattr(job, "progress", done))
     except Exception as error:
         if not isinstance(error, Refusal):
             logger.exception("%s %s failed", job, job.kb.code)

@@ -5,8 +5,9 @@ from functools import lru_cache
 
 from django.db import transaction
 
+from inference.authored import Authored
 from inference.document import digest
-from inference.knowledge import Authored, Knowledge
+from inference.knowledge import Knowledge
 from inference.learned_document import LearnedPart, learned_from_part, learned_to_part
 from inference.learning import learn, learning_inputs
 from inference.progress import Progress, no_progress
@@ -19,7 +20,7 @@ from kb.models.cases import LEARNING
 RECIPE = 1
 
 
-def _fingerprint(authored: Authored, cases: CaseSet) -> str:
+def fingerprint_of(authored: Authored, cases: CaseSet) -> str:
     return digest([RECIPE, learning_inputs(authored.vocabulary, authored.settings), cases.fingerprint])
 
 
@@ -32,7 +33,7 @@ def current_learning(kb: KnowledgeBase, authored: Authored) -> Learning | None:
     cases, stored = case_sets(kb)[LEARNING], kb.learnings.only("kb", "fingerprint")
     if kb.inherited_id and lives_on_inherited_weights(kb):
         return stored.get(pk=kb.inherited_id)
-    return stored.filter(fingerprint=_fingerprint(authored, cases)).first()
+    return stored.filter(fingerprint=fingerprint_of(authored, cases)).first()
 
 
 def ensure_learning(kb: KnowledgeBase, authored: Authored, progress: Progress = no_progress) -> Learning:
@@ -42,7 +43,7 @@ def ensure_learning(kb: KnowledgeBase, authored: Authored, progress: Progress = 
     learned = learn(authored.vocabulary, cases, authored.settings, progress)
     stored = {"weights": json.dumps(learned_to_part(learned)), "case_keys": case_keys(cases.ids).tobytes()}
     with transaction.atomic():
-        learning, _ = kb.learnings.get_or_create(fingerprint=_fingerprint(authored, read), defaults=stored)
+        learning, _ = kb.learnings.get_or_create(fingerprint=fingerprint_of(authored, read), defaults=stored)
         # The one before stays too: a page may be reading it, and undoing an edit then costs nothing.
         unused = kb.learnings.filter(snapshots=None, pk__lt=learning.pk).order_by("-pk").values_list("pk", flat=True)
         kb.learnings.filter(pk__in=list(unused[1:])).delete()

@@ -17,7 +17,7 @@ def _all_of(*models: str, app: str = "kb") -> set[str]:
 _CLINICIAN = {"kb.consult"}
 _EXPERT = (
     _CLINICIAN
-    | _all_of("finding", "answer", "diagnosis", "override", "prioroverride", "rule")
+    | _all_of("finding", "answer", "diagnosis", "edit")
     | {"kb.view_knowledgebase", "kb.change_knowledgebase", "kb.view_snapshot", "kb.add_snapshot"}
 )
 _ENGINEER = _EXPERT | _all_of("case") | {"kb.add_knowledgebase", "kb.compare", "kb.publish"}

@@ -7,7 +7,7 @@ from typing import Any
 from django.urls import reverse
 
 from evaluation.differences import Difference, differences
-from inference.knowledge import Authored
+from inference.authored import Authored
 from kb.case_sets import case_sets
 from kb.draft import authored_of
 from kb.evaluations import current_evaluations
@@ -72,7 +72,7 @@ class Status:
             return Step(f"{newest} is not live.", "See its result", newest.get_absolute_url(), "kb.view_snapshot")
         if not self.sizes[HELD_OUT]:
             return Step("No held-out cases have tested it.", "Import cases", page("import", "cases"), "kb.add_case")
-        return Step("The live snapshot is up to date.", "Review the weights", page("weights"), "kb.view_override")
+        return Step("The live snapshot is up to date.", "Review the weights", page("weights"), "kb.view_edit")
 
     @property
     def may_take_step(self) -> bool:

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from inference.authored import Authored
 from inference.cases import Cases, answer_array, truth_array
-from inference.knowledge import Authored, Knowledge
+from inference.edits import WrittenRule
+from inference.knowledge import Knowledge
 from inference.learning import learn
-from inference.rules import WrittenRule
 from inference.settings import Settings
 from inference.vocabulary import Answer, Diagnosis, Finding, Vocabulary
 

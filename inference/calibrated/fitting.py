@@ -15,12 +15,14 @@ from inference.calibrated.overlap import overlap
 from inference.calibrated.parameters import Calibration, completeness
 from inference.calibrated.shapes import choice_shapes, correction_shape, number_parts, number_shapes
 from inference.calibrated.smoothing import Smoothed, smooth
-from inference.cases import Cases
+from inference.cases import Cases, stable_hash
 from inference.counts import Counts, count
+from inference.derived import derivations
 from inference.grid import Grid
 from inference.model import with_blank_row
 from inference.progress import Progress, part_of
 from inference.rivals import rival_shares
+from inference.vocabulary import Vocabulary
 
 # Weights are learned from every case. Discounts and corrections are fitted on a sample, which bounds time and memory.
 MOST_CASES, MOST_NUMBERS = 20_000, 30_000_000
@@ -66,7 +68,7 @@ def calibrate(counts: Counts, cases: Cases, states: Floats, progress: Progress, 
             objective = _objective(calibration, smoothed, cases.answers[rows], states[rows], prior, basis, exclusive)
             sizes = _weight_sizes(calibration)
             values = _fit(objective, sizes, finding_of_curve, part_of(progress, 0.4, 1))
-            strength, crowding = values.strength_and_crowding
+            strength, crowding = objective.strength_and_crowding(values)
             calibration = replace(
                 calibration,
                 corrections=((basis @ values.corrections)[:-1] * fine.informed).round(DIGITS),
@@ -141,7 +143,7 @@ def _objective(
     unseen = single(with_blank_row(smoothed.unseen_with - smoothed.unseen_without))[cells]
     unseen *= single(states)[:, None]
     unseen += single(with_blank_row(smoothed.unseen_without))[cells]
-    answered, counts_as = _blanked_copies(answers)
+    answered, counts_as = _blanked_copies(answers, grid.vocabulary)
     copies = len(answered) // len(answers)
     complete = completeness(answered, single(calibration.learned_findings))[:, None]
     fading = grid.indicator(np.repeat(cells, copies, axis=0), answered * complete)
@@ -158,10 +160,11 @@ def _objective(
         rival_shares=rival_shares(single(prior)),
         overlap=overlap(single(with_blank_row(smoothed.weights))[cells.T], cells < grid.size, states, prior).round(3),
         exclusive=exclusive,
+        learned_findings=int(calibration.learned_findings.sum()),
     )
 
 
-def _blanked_copies(answers: Floats) -> tuple[Real, Real]:
+def _blanked_copies(answers: Floats, vocabulary: Vocabulary) -> tuple[Real, Real]:
     """Which answers each copy keeps: the first all of them, and the others from a tenth to nine tenths."""
     cases, findings = answers.shape
     partial = int(np.clip(ROWS_WANTED // cases, FEWEST_COPIES, MOST_COPIES)) - 1
@@ -169,7 +172,13 @@ def _blanked_copies(answers: Floats) -> tuple[Real, Real]:
     kept = np.column_stack(
         [np.ones(cases), 0.1 + 0.8 * (np.arange(partial) + random.random((cases, partial))) / partial]
     )
-    answered = (random.random((*kept.shape, findings), np.float32) < kept[..., None]) & ~np.isnan(answers)[:, None]
+    # Each finding has its own stream of chance, so that adding one leaves the others' blanks as they were.
+    draws = [
+        np.random.default_rng(stable_hash(code)).random(kept.shape, np.float32) for code in vocabulary.finding_by_code
+    ]
+    keeps, derived = np.stack(draws, axis=-1) < kept[..., None], derivations(vocabulary)
+    copies = (derived.known(np.where(keep, answers, np.nan)) for keep in keeps.swapaxes(0, 1))
+    answered = np.stack([~np.isnan(derived.evidence(derived.weighed(copy))) for copy in copies], axis=1)
     counts_as = np.tile([WHOLE_COPY_COUNTS_AS, *[(1 - WHOLE_COPY_COUNTS_AS) / partial] * partial], cases)
     return answered.reshape(-1, findings).astype(np.float32), counts_as.astype(np.float32)[:, None]
 

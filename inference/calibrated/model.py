@@ -1,17 +1,16 @@
 """Scoring with the calibrated method."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from inference.arrays import Floats, Indices, log_odds, logistic
+from inference.authored import Authored
 from inference.calibrated.parameters import Calibration, completeness, discounts
 from inference.model import Model, with_blank_row
-from inference.overrides import Override, overridden_grid, overridden_rates, ratio_table
+from inference.overrides import Overriding
 from inference.rivals import Rivals, rival_shares
-from inference.settings import Settings
 
 # Diagnoses that may occur together do not make each other certain by being excluded: an excluded
 # rival leaves behind this much of its prior share, whatever spoke for it.
@@ -62,18 +61,17 @@ class CoexistingModel(CalibratedModel):
         return logistic(log_odds(self.prior) + evidence + rules - self.rivalry(cells) * rivals.score)
 
 
-def calibrated(calibration: Calibration, prior: Floats, overrides: Sequence[Override], settings: Settings) -> Model:
-    grid, parents = overridden_grid(calibration.grid, overrides)
-    overriding = ratio_table(grid, overrides, len(prior))
-    rates, ratios = overridden_rates(np.exp(calibration.weights[parents]), overriding, prior)
-    keeps_correction = np.isnan(overriding)
-    if settings.exclusive and len(prior) == 2:
+def calibrated(calibration: Calibration, prior: Floats, authored: Authored) -> Model:
+    overriding = Overriding.on(calibration.grid, authored.overrides, authored.switches, len(prior))
+    rates, ratios = overriding.applied(np.exp(calibration.weights), prior)
+    keeps_correction, exclusive = np.isnan(overriding.ratios) & ~overriding.off, authored.settings.exclusive
+    if authored.two_sided and len(prior) == 2:
         keeps_correction &= keeps_correction[:, ::-1].copy()
-    return (CalibratedModel if settings.exclusive else CoexistingModel)(
-        grid=grid,
-        prior=prior / prior.sum() if settings.exclusive else prior,
+    return (CalibratedModel if exclusive else CoexistingModel)(
+        grid=overriding.grid,
+        prior=prior / prior.sum() if exclusive else prior,
         ratios=ratios,
         weights=np.log(rates),
-        corrections=calibration.corrections[parents] * keeps_correction,
+        corrections=calibration.corrections[overriding.parents] * keeps_correction,
         calibration=calibration,
     )

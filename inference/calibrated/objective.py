@@ -11,7 +11,7 @@ from inference.calibrated.parameters import discounts, load
 from inference.rivals import Rivals
 
 USUAL_OVERLAP_STRENGTH = 0.7
-USUAL_CROWDING = 0.05
+USUAL_CROWDING = 0.05  # of all the other findings together
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,6 @@ class Values:
     overlap: Floats  # ln of the overlap's strength and of the crowding, over their usual values
     rivalry: Floats  # states: ln of each rivalry
     corrections: Floats  # basis curves × states
-
-    @property
-    def strength_and_crowding(self) -> tuple[float, float]:
-        return USUAL_OVERLAP_STRENGTH * float(np.exp(self.overlap[0])), USUAL_CROWDING * float(np.exp(self.overlap[1]))
 
     def packed(self) -> Floats:
         return np.concatenate([self.overlap, self.rivalry, self.corrections.ravel()])
@@ -49,6 +45,11 @@ class Objective:
     rival_shares: Real
     overlap: Floats
     exclusive: bool
+    learned_findings: int
+
+    def strength_and_crowding(self, values: Values) -> tuple[float, float]:
+        strength, crowding = np.exp(values.overlap).tolist()
+        return USUAL_OVERLAP_STRENGTH * strength, USUAL_CROWDING * crowding / self.learned_findings
 
     @cached_property
     def _overlap_answered(self) -> Real:
@@ -57,7 +58,7 @@ class Objective:
 
     def _forward(self, values: Values) -> tuple[Real, Real, Rivals, Real]:
         cases, findings, states = self.unseen_weights.shape
-        shares = discounts(self.answered, load(self.overlap, *values.strength_and_crowding).astype(np.float32))
+        shares = discounts(self.answered, load(self.overlap, *self.strength_and_crowding(values)).astype(np.float32))
         evidence = (shares.reshape(cases, -1, findings) @ self.unseen_weights).reshape(-1, states)
         evidence += self.fading @ (self.basis @ values.corrections.astype(np.float32))
         rivals = Rivals.of(evidence, self.rival_shares)
@@ -73,8 +74,8 @@ class Objective:
         by_evidence = by_score - rivals.pull_back(by_score * rivalry, self.rival_shares)
         by_share = by_evidence.reshape(cases, -1, states) @ self.unseen_weights.transpose(0, 2, 1)
         by_load = -by_share.reshape(-1, findings) * shares * shares
-        strength, crowding = values.strength_and_crowding
-        by_crowding = by_load.sum(axis=1) @ (self.answered.sum(axis=1) - 1) / findings
+        strength, crowding = self.strength_and_crowding(values)
+        by_crowding = by_load.sum(axis=1) @ (self.answered.sum(axis=1) - 1)
         by_rivalry = -(by_score * rivals.score * self.completeness).sum(axis=0, dtype=float) * np.exp(values.rivalry)
         return float(loss.sum(dtype=float)), Values(
             np.array([strength * np.vdot(by_load, self._overlap_answered), crowding * by_crowding]),

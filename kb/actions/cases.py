@@ -117,4 +117,5 @@ def delete_cases(kb: KnowledgeBase, cases: QuerySet[Case], *, user: Actor) -> No
 
 def _cases_changed(kb: KnowledgeBase, user: Actor, subject: str, **details: Any) -> None:
     record(kb, user, "cases", subject, **details)
-    jobs.request(kb, Job.Kind.LEARN, Job.Kind.EVALUATE)
+    kb.validations.only("pk").delete()
+    jobs.request(kb, *Job.Kind)

@@ -5,13 +5,13 @@ from dataclasses import asdict
 
 from django.db import transaction
 
+from inference.authored import Authored
 from inference.document import digest, from_document
 from inference.errors import Refusal
-from inference.knowledge import Authored
 from kb.actions.snapshots import store_snapshot
 from kb.actions.vocabulary import create_kb, store_terms
-from kb.actions.writing import editing
-from kb.models import KnowledgeBase, Override, PriorOverride, Rule, Snapshot
+from kb.actions.writing import editing, store_edits
+from kb.models import KnowledgeBase, Snapshot
 from kb.roles import Actor
 
 
@@ -39,15 +39,7 @@ def replace_draft(kb: KnowledgeBase, authored: Authored) -> None:
     for name, value in (asdict(authored.settings) | asdict(authored.about)).items():
         setattr(kb, name, value)
     kb.save()
-    for rows in (kb.rules, kb.findings, kb.diagnoses):
+    for rows in (kb.edits, kb.findings, kb.diagnoses):
         rows.all().delete()
     store_terms(kb, authored.vocabulary.findings, authored.vocabulary.diagnoses)
-    findings, diagnoses = {row.code: row for row in kb.findings.all()}, {row.code: row for row in kb.diagnoses.all()}
-    Override.objects.bulk_create(
-        Override(**asdict(o) | {"finding": findings[o.finding], "diagnosis": diagnoses[o.diagnosis]})
-        for o in authored.overrides
-    )
-    PriorOverride.objects.bulk_create(
-        PriorOverride(**asdict(prior) | {"diagnosis": diagnoses[prior.diagnosis]}) for prior in authored.priors
-    )
-    Rule.objects.bulk_create(Rule(kb=kb, **asdict(rule)) for rule in authored.rules)
+    store_edits(kb, Authored(vocabulary=authored.vocabulary), authored)

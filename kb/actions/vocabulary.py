@@ -9,14 +9,14 @@ from typing import Any
 from django.core.exceptions import ValidationError
 
 from inference import vocabulary
+from inference.authored import Authored
 from inference.errors import Refusal, quoted, refuse_any
-from inference.knowledge import Authored
-from inference.rules import Rule
 from inference.vocabulary import Vocabulary, number_text
 from kb.actions.writing import editing, record
 from kb.draft import authored_of
 from kb.learning import lives_on_inherited_weights
 from kb.models import Answer, Diagnosis, Finding, KnowledgeBase
+from kb.models.vocabulary import band_edges
 from kb.roles import Actor, require
 
 
@@ -44,25 +44,28 @@ def curating(kb: KnowledgeBase, user: Actor, permission: str, reason: str = "") 
 
 
 def _check_rules_keep_their_meaning(before: Authored, after: Authored) -> None:
-    def matched(rule: Rule) -> list[set[str]]:
-        return [
-            {code for code, at in test.finding.answer_by_code.items() if at in test.values}
-            for test in rule.condition.tests()
-        ]
+    def matched(authored: Authored) -> dict[str, list[set[str]]]:
+        findings = authored.vocabulary.findings
+        tests = {w.text: rule.condition.tests() for w, rule in zip(authored.rules, authored.parsed_rules, strict=True)}
+        tests |= {findings[one.column].formula: one.formula.tests() for one in authored.derivations.derived}
+        return {
+            text: [{code for code, at in test.finding.answer_by_code.items() if at in test.values} for test in own]
+            for text, own in tests.items()
+        }
 
-    old = {written.text: matched(rule) for written, rule in zip(before.rules, before.parsed_rules, strict=True)}
-    refuse_any(
-        [
-            f"This would change which answers the rule {quoted(written.text, 200)} matches. Change the rule first."
-            for written, rule in zip(after.rules, after.parsed_rules, strict=True)
-            if old.get(written.text, matched(rule)) != matched(rule)
-        ]
-    )
+    old = matched(before)
+    changed = [text for text, codes in matched(after).items() if old.get(text, codes) != codes]
+    refuse_any([f"This would change which answers {quoted(text, 200)} matches. Change that first." for text in changed])
 
 
 def _check_nothing_needs_recounting(before: Vocabulary, after: Vocabulary) -> None:
     def counted(finding: vocabulary.Finding) -> object:
-        return finding.kind, finding.cuts, [(answer.code, answer.merged) for answer in finding.answers if answer.merged]
+        return (
+            finding.kind,
+            finding.cuts,
+            finding.formula * finding.has_weights,
+            [(answer.code, answer.merged) for answer in finding.answers if answer.merged],
+        )
 
     old = {finding.code: counted(finding) for finding in before.findings}
     refuse_any(
@@ -114,3 +117,15 @@ def store_terms(
 def _columns(term: vocabulary.Term, *left_out: str) -> dict[str, Any]:
     columns = {name: value for name, value in asdict(term).items() if name not in left_out}
     return columns | {"synonyms": "; ".join(term.synonyms)}
+
+
+def set_bands(kb: KnowledgeBase, finding: str, edges: str, *, user: Actor, seen: str) -> None:
+    """No edges means automatic ones. `seen` is what the author had before them."""
+    with curating(kb, user, "kb.change_finding"):
+        row = kb.findings.get(code=finding)
+        if row.bands != seen:
+            raise Refusal(
+                f"A colleague has just set the edges to {row.bands or 'automatic'}, so yours ({edges}) were not saved."
+            )
+        row.bands = "; ".join(map(number_text, band_edges(edges)))
+        row.save()

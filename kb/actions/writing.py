@@ -1,17 +1,19 @@
 """What all writes share: the permission check, the transaction, the lock and the history."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from typing import Any
 
 from django.db import transaction
 
 from evaluation.differences import differences
-from inference.errors import Refusal
-from inference.knowledge import Authored
+from inference.authored import Authored
+from inference.document import digest
 from kb import jobs
 from kb.draft import authored_of
-from kb.models import Change, Job, KnowledgeBase
+from kb.models import Change, Edit, Job, KnowledgeBase
 from kb.roles import Actor, name_of, require
 
 
@@ -31,6 +33,8 @@ def editing(kb: KnowledgeBase, user: Actor, permission: str, reason: str = "") -
         before = authored_of(kb)
         yield before
         after = authored_of(kb)
+        if orphans := after.orphans():
+            store_edits(kb, after, after := after.with_edits(drop=[edit.key for edit in orphans]))
         after.check()
         author = name_of(user)
         Change.objects.bulk_create(
@@ -38,14 +42,19 @@ def editing(kb: KnowledgeBase, user: Actor, permission: str, reason: str = "") -
             for d in differences(before, after)
         )
         if (before.vocabulary, before.settings) != (after.vocabulary, after.settings):
-            jobs.request(kb, Job.Kind.LEARN)
+            jobs.request(kb, Job.Kind.LEARN, Job.Kind.VALIDATE)
 
 
 def record(kb: KnowledgeBase, user: Actor, kind: str, subject: str, **details: Any) -> None:
     kb.changes.create(author=name_of(user), kind=kind, subject=subject, **details)
 
 
-def stated(reason: str) -> str:
-    if not reason.strip():
-        raise Refusal("Give a reason: colleagues and clinicians will see it.")
-    return reason.strip()
+def store_edits(kb: KnowledgeBase, before: Authored, after: Authored) -> None:
+    """Call it while editing."""
+    gone = [digest(key) for key, edit in before.edits.items() if after.edits.get(key) != edit]
+    kb.edits.filter(key__in=gone).delete()
+    Edit.objects.bulk_create(
+        Edit(kb=kb, kind=edit.kind, key=digest(key), content=json.dumps(asdict(edit)))
+        for key, edit in after.edits.items()
+        if before.edits.get(key) != edit
+    )

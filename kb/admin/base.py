@@ -11,6 +11,7 @@ from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
 
 from inference.errors import Refusal
+from kb.admin.concurrent import KeepsColleaguesEdits
 from kb.models import KnowledgeBase
 from kb.navigation import enter
 
@@ -38,13 +39,12 @@ class ActionAdmin(ShortTextFields, ModelAdmin):
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         form = super().get_form(request, obj, change, **kwargs)
-        if not (refusal := getattr(request, "refusal", None)):
-            return form
+        refusal = getattr(request, "refusal", None)
 
         def clean(self: ModelForm[Any]) -> None:
-            raise ValidationError(refusal.problems)
+            raise ValidationError(refusal.problems if refusal else [])
 
-        return type(form.__name__, (form,), {"clean": clean})
+        return type(form.__name__, (KeepsColleaguesEdits, form), {"clean": clean} if refusal else {})
 
     def delete_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         try:

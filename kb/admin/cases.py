@@ -8,10 +8,10 @@ from django.utils.html import escape
 from unfold.widgets import UnfoldAdminTextInputWidget, UnfoldBooleanSwitchWidget
 
 from inference.cases import DEFINITE, POSSIBLE
-from inference.vocabulary import Vocabulary, number_text
+from inference.vocabulary import Vocabulary
 from kb.actions.cases import delete_cases, save_case
 from kb.admin.base import KbFilter, KbRowAdmin
-from kb.answer_form import PREFIX, answer_fields, given_answers, sections
+from kb.answer_form import PREFIX, answer_fields, given_answers, initial_answers, sections
 from kb.case_sets import case_sets, visible_cases
 from kb.draft import vocabulary_of
 from kb.files.diagnosis_cells import diagnoses_cell
@@ -45,14 +45,7 @@ class CaseForm(forms.ModelForm[Case]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         case, self.initial = self.instance, dict(self.initial)
-        self.shown: dict[str, str | float] = {}
-        for finding in self.vocabulary.findings:
-            value = case.answers.get(finding.code)
-            if value is not None:
-                self.shown[finding.code] = value if finding.is_number else finding.stored(finding.answer_by_code[value])
-                self.initial[PREFIX + finding.code] = (
-                    number_text(value) if finding.is_number else self.shown[finding.code]
-                )
+        self.initial |= initial_answers(self.vocabulary, case.answers)
         made = {
             code: sure for code, sure in (case.diagnoses or {}).items() if code in self.vocabulary.diagnosis_by_code
         }
@@ -73,10 +66,10 @@ class CaseForm(forms.ModelForm[Case]):
         # What the draft no longer asks stays in the case for the snapshots that do, as does a merged answer's code.
         kept = {code: sure for code, sure in (case.diagnoses or {}).items() if code not in vocabulary.diagnosis_by_code}
         case.diagnoses = kept | ticked if ticked or data.get("undiagnosed") == "none" else None
-        given = given_answers(data)
-        case.answers = given | {
-            code: old for code, old in case.answers.items() if given.get(code) == self.shown.get(code)
-        }
+        answers = (field for field in self if field.name.startswith(PREFIX))
+        changed = {f.name: data.get(f.name) for f in answers if f.field.has_changed(f.initial, f.data)}
+        case.answers = {code: old for code, old in case.answers.items() if PREFIX + code not in changed}
+        case.answers |= given_answers(changed)
         case.case_set = data.get("set", "")
 
 
@@ -124,7 +117,7 @@ class CaseAdmin(KbRowAdmin):
     def get_form(self, request: Any, obj: Case | None = None, change: bool = False, **kwargs: Any) -> Any:
         vocabulary = vocabulary_of(request.kb)
         fields = answer_fields(vocabulary)
-        for finding in vocabulary.findings:
+        for finding in vocabulary.asked_findings:
             fields[PREFIX + finding.code].help_text = escape(finding.help_text)
         for diagnosis in vocabulary.diagnoses:
             fields[DIAGNOSIS + diagnosis.code] = _radios(

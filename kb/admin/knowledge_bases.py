@@ -36,7 +36,7 @@ class KnowledgeBaseAdmin(ActionAdmin):
             create_kb(obj, user=request.user)
             return
         with curating(KnowledgeBase.objects.get(pk=obj.pk), request.user, "kb.change_knowledgebase") as kb:
-            for name in form.changed_data:
+            for name in form.fields:
                 setattr(kb, name, getattr(obj, name))
             kb.save()
 
@@ -50,5 +50,5 @@ class KnowledgeBaseAdmin(ActionAdmin):
     ) -> tuple[list[str], dict[str, int], set[str], list[str]]:
         """Counts, since a list would run to every case and would show held-out ids."""
         [kb] = objs
-        counts = {name: getattr(kb, name).count() for name in ("findings", "diagnoses", "cases", "rules", "snapshots")}
+        counts = {name: getattr(kb, name).count() for name in ("findings", "diagnoses", "cases", "snapshots")}
         return [f"{kb}, with all of its history"], counts, set(), []

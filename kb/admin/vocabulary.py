@@ -8,6 +8,7 @@ from unfold.admin import TabularInline
 from inference.errors import Refusal
 from kb.actions.vocabulary import curating
 from kb.admin.base import KbFilter, KbRowAdmin, ShortTextFields
+from kb.admin.concurrent import KeepsColleaguesEdits
 from kb.models import Answer, Diagnosis, Finding
 
 
@@ -43,12 +44,12 @@ class AnswerInline(ShortTextFields, TabularInline):
     def get_formset(self, request: HttpRequest, obj: Finding | None = None, **kwargs: Any) -> Any:
         formset = super().get_formset(request, obj, **kwargs)
 
-        class AnswerForm(formset.form):  # type: ignore[name-defined]
+        class AnswerForm(KeepsColleaguesEdits, formset.form):  # type: ignore[name-defined]
             def __init__(self, *args: Any, **kwargs: Any) -> None:
                 super().__init__(*args, **kwargs)
                 self.fields["code"].disabled = self.instance.pk is not None
                 siblings = obj.answers.exclude(pk=self.instance.pk) if obj and obj.pk else Answer.objects.none()
-                self.fields["merged_into"].queryset = siblings
+                self.fields["merged_into"].queryset = siblings  # type: ignore[attr-defined]
 
         formset.form = AnswerForm
         return formset

@@ -53,7 +53,7 @@ def guess_vocabulary(table: Table, columns: Columns, vocabulary: Vocabulary) -> 
             guesses.notes.append(f"{header}: left out, since {why}.")
             continue
         order += 10
-        finding = _typed(Finding(code=_code(header, taken), name=name_from(header), order=order), uses)
+        finding = _typed(Finding(code=code_from(header, taken), name=name_from(header), order=order), uses)
         guesses.findings.append(finding)
         choices = "a choice of " + ", ".join(answer.code for answer in finding.shown_answers)
         guesses.notes.append(
@@ -149,7 +149,7 @@ def _new_diagnoses(cells: Sequence[str], vocabulary: Vocabulary) -> list[Diagnos
         if len(parts) > 1 and any(folded(part) in known for part in parts):
             raise Refusal(f"{quoted(name)} seems to be several diagnoses. Separate them with semicolons.")
     taken = {folded(code) for code in (*vocabulary.diagnosis_by_code, *filter(CODE.fullmatch, names))}
-    return [Diagnosis(code=_code(name, taken), name=name_from(name)) for name in names]
+    return [Diagnosis(code=code_from(name, taken), name=name_from(name)) for name in names]
 
 
 def _usual_spellings(uses: Counter[str], texts: Iterable[str]) -> list[str]:
@@ -158,7 +158,7 @@ def _usual_spellings(uses: Counter[str], texts: Iterable[str]) -> list[str]:
     return [usual[key] for key in sorted(usual, key=lambda key: re.sub(r"\d+", lambda n: n[0].zfill(12), key))]
 
 
-def _code(text: str, taken: set[str]) -> str:
+def code_from(text: str, taken: set[str]) -> str:
     if CODE.fullmatch(text):
         return text
     letters = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()

@@ -10,7 +10,7 @@ from import_export.fields import Field
 from import_export.resources import ModelResource
 
 from inference.errors import Refusal, quoted
-from inference.reading import read_number
+from inference.reading import NO, YES, plain, read_number
 from inference.vocabulary import folded
 from kb.files.guessing import name_from
 from kb.models import Answer, Diagnosis, Finding, KnowledgeBase
@@ -34,6 +34,16 @@ class NumberWidget(widgets.Widget):
 
     def render(self, value: float | None, obj: Any = None, **kwargs: Any) -> object:
         return "" if value is None else value
+
+
+class TickWidget(widgets.Widget):
+    def clean(self, value: str, row: Any = None, **kwargs: Any) -> bool:
+        if value and plain(value) not in YES | NO:
+            raise ValueError(f"{quoted(value)} is neither yes nor no.")
+        return plain(value) in YES
+
+    def render(self, value: bool, obj: Any = None, **kwargs: Any) -> str:
+        return "yes" if value else ""
 
 
 class KindWidget(widgets.CharWidget):
@@ -80,6 +90,8 @@ class FindingResource(KbResource):
     kind = Field("kind", "kind", KindWidget())
     minimum = Field("minimum", "minimum", NumberWidget())
     maximum = Field("maximum", "maximum", NumberWidget())
+    replaces_parts = Field("replaces_parts", "replaces_parts", TickWidget())
+    also_asked = Field("also_asked", "also_asked", TickWidget())
     answers = Field(column_name="answers", readonly=True)
 
     class Meta:
@@ -87,6 +99,7 @@ class FindingResource(KbResource):
         fields = [
             *("code", "name", "kind", "answers", "section", "order", "help_text", "synonyms"),
             *("unit", "minimum", "maximum", "bands", "normal", "snomed", "loinc"),
+            *("formula", "replaces_parts", "also_asked", "criteria_for"),
         ]
 
     def get_queryset(self) -> QuerySet[Finding]:

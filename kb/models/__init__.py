@@ -1,8 +1,8 @@
 from kb.models.cases import Case
-from kb.models.edits import Override, PriorOverride, Rule
+from kb.models.edits import Edit
 from kb.models.history import Change
 from kb.models.knowledge_base import KnowledgeBase
-from kb.models.snapshots import Evaluation, Learning, Publication, Snapshot
+from kb.models.snapshots import Evaluation, Learning, Publication, Snapshot, Validation
 from kb.models.vocabulary import Answer, Diagnosis, Finding
 from kb.models.work import Job, Upload
 
@@ -11,15 +11,14 @@ __all__ = [
     "Case",
     "Change",
     "Diagnosis",
+    "Edit",
     "Evaluation",
     "Finding",
     "Job",
     "KnowledgeBase",
     "Learning",
-    "Override",
-    "PriorOverride",
     "Publication",
-    "Rule",
     "Snapshot",
     "Upload",
+    "Validation",
 ]

@@ -22,6 +22,21 @@ class Learning(models.Model):
         return self.fingerprint
 
 
+class Validation(models.Model):
+    """The learning cases as arrays, with the weights learned for each fold. It goes when the cases change."""
+
+    kb = models.ForeignKey(KnowledgeBase, models.CASCADE, related_name="validations")
+    fingerprint = models.CharField(max_length=64)
+    cases = models.BinaryField()
+    folds = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["kb", "fingerprint"], name="one_validation_per_fingerprint")]
+
+    def __str__(self) -> str:
+        return self.fingerprint
+
+
 class SnapshotManager(models.Manager["Snapshot"]):
     def get_queryset(self) -> models.QuerySet["Snapshot"]:
         return super().get_queryset().defer("document")

@@ -63,6 +63,10 @@ class Finding(Term):
         blank=True,
         help_text="What “the rest is normal” fills in. A yes/no finding takes “no” unless you say otherwise.",
     )
+    formula = models.TextField(blank=True)
+    replaces_parts = models.BooleanField(default=False)
+    also_asked = models.BooleanField(default=False)
+    criteria_for = models.CharField(max_length=100, blank=True)
     snomed = models.CharField(
         "SNOMED CT code",
         max_length=18,

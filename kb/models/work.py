@@ -13,6 +13,7 @@ class Job(models.Model):
     class Kind(models.TextChoices):
         EVALUATE = "evaluate", "Evaluating"
         LEARN = "learn", "Learning"
+        VALIDATE = "validate", "Cross-validating"
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -21,6 +22,7 @@ class Job(models.Model):
 
     kb = models.ForeignKey(KnowledgeBase, models.CASCADE, related_name="jobs")
     kind = models.CharField(max_length=20, choices=Kind)
+    number = models.PositiveIntegerField(default=0)  # of the snapshot to cross-validate; 0 for the draft
     state = models.CharField(max_length=20, choices=State, default=State.WAITING)
     progress = models.FloatField(default=0)
     error = models.TextField(blank=True)
@@ -28,7 +30,9 @@ class Job(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["kb", "kind"], condition=models.Q(state="waiting"), name="one_waiting_job")
+            models.UniqueConstraint(
+                fields=["kb", "kind", "number"], condition=models.Q(state="waiting"), name="one_waiting_job"
+            )
         ]
 
     def __str__(self) -> str:

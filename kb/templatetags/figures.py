@@ -4,10 +4,13 @@ from django import template
 from django.utils.safestring import mark_safe
 
 from evaluation import charts, tables
+from kb.actions.edits import stamp
 
 register = template.Library()
 register.filter("figure", tables.figure)
 register.filter("percent", tables.percent)
+register.filter("ratio", tables.ratio)
+register.filter("stamp", stamp)
 
 
 @register.filter
@@ -19,11 +22,6 @@ def signed(value: float, digits: int = 3) -> str:
 def count(value: float) -> str:
     """Possible diagnoses make halves."""
     return f"{value:,.1f}".removesuffix(".0")
-
-
-@register.filter
-def ratio(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}" if value >= 0.001 else f"{value:.6f}".rstrip("0")
 
 
 @register.filter

@@ -12,14 +12,17 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 
+from evaluation.impact import Baseline
 from inference.errors import Refusal
 from inference.knowledge import Knowledge
+from inference.syntax import Mistake
 from kb import jobs
 from kb.draft import authored_of
 from kb.learning import current_learning, knowledge_from
-from kb.models import Job, KnowledgeBase
+from kb.models import Job, KnowledgeBase, Snapshot
 from kb.navigation import enter
 from kb.roles import require
+from kb.validations import baseline
 
 View = Callable[..., HttpResponseBase]
 
@@ -34,8 +37,8 @@ class Request(HttpRequest):
 class Waiting(Exception):
     """The page needs something that the worker has yet to finish."""
 
-    def __init__(self, kind: str) -> None:
-        self.kind = kind
+    def __init__(self, kind: str, number: int = 0) -> None:
+        self.kind, self.number = kind, number
 
 
 def kb_page(permission: str) -> Callable[[View], View]:
@@ -49,9 +52,9 @@ def kb_page(permission: str) -> Callable[[View], View]:
             try:
                 return view(request, kb, **arguments)
             except Waiting as waiting:
-                job = jobs.awaited(kb, waiting.kind)
+                job = jobs.awaited(kb, waiting.kind, waiting.number)
                 if request.headers.get("HX-Request"):
-                    return render(request, "kb/parts/progress.html", {"kb": kb, "job": job})
+                    return render(request, "kb/parts/progress.html", {"kb": kb, "job": job, "asks_again": True})
                 return page(request, "kb/waiting.html", str(job), job=job)
 
         return never_cache(checked)
@@ -69,6 +72,21 @@ def learned_draft(kb: KnowledgeBase) -> Knowledge:
     if (learning := current_learning(kb, authored)) is None:
         raise Waiting(Job.Kind.LEARN)
     return knowledge_from(authored, learning)
+
+
+def ready_baseline(kb: KnowledgeBase, snapshot: Snapshot | None = None) -> Baseline:
+    if (ready := baseline(kb, snapshot)) is None:
+        raise Waiting(Job.Kind.VALIDATE, snapshot.number if snapshot else 0)
+    return ready
+
+
+def mistake_in(text: str, refusal: Refusal) -> dict[str, Any]:
+    """The problems, and for a mistake the text cut in three around the word that it is at."""
+    if not isinstance(refusal, Mistake):
+        return {"problems": refusal.problems}
+    before, rest = text[: refusal.position], text[refusal.position :]
+    word, space, after = rest.partition(" ")
+    return {"problems": [refusal.message], "marked": (before, word or "…", space + after)}
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from kb import jobs
 from kb.case_sets import visible_cases
 from kb.models import KnowledgeBase
 from kb.status import Status
-from kb.views.base import Request, kb_page, page
+from kb.views.base import Request, kb_page, page, ready_baseline
 
 
 @kb_page("kb.view_knowledgebase")
@@ -26,10 +26,20 @@ def history(request: Request, kb: KnowledgeBase) -> HttpResponse:
 
 
 @kb_page("kb.view_knowledgebase")
-def progress(request: Request, kb: KnowledgeBase, kind: str) -> HttpResponse:
+def progress(request: Request, kb: KnowledgeBase, kind: str, number: int) -> HttpResponse:
     """Polled by a waiting page, which reloads when the job is gone. A post tries a failed job again."""
     if request.method == "POST" and kind in jobs.WORK:
-        jobs.request(kb, kind)
-    if job := kb.jobs.filter(kind=kind).order_by("pk").first():
+        jobs.request(kb, kind, number=number)
+    if job := jobs.pending(kb, kind, number):
         return render(request, "kb/parts/progress.html", {"kb": kb, "job": job})
     return HttpResponse(headers={"HX-Refresh": "true"})
+
+
+@kb_page("kb.view_knowledgebase")
+def draft_impact(request: Request, kb: KnowledgeBase) -> HttpResponse:
+    impact = ready_baseline(kb).against(ready_baseline(kb, kb.live)) if kb.live else None
+    return render(
+        request,
+        "kb/parts/impact.html",
+        {"impact": impact, "before": f"Live ({kb.live})".lower().capitalize(), "after": "Draft"},
+    )

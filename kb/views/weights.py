@@ -1,55 +1,75 @@
-"""Learned weights beside their counts, and overriding them."""
+"""The weights: as a heat map, by diagnosis and by finding."""
 
-from typing import Any
-
-from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from inference.reading import read_number
-from kb.actions.overrides import override_prior, override_weight, revert
-from kb.models import KnowledgeBase, Override, PriorOverride
+from evaluation.charts import ratio_curve
+from inference.vocabulary import Finding, Vocabulary, number_text
+from inference.weights import Weights
+from kb.actions.vocabulary import set_bands
+from kb.models import KnowledgeBase
 from kb.views.base import Request, kb_page, learned_draft, page, refusals_as_messages
-from kb.weight_rows import stranded_overrides, weight_rows
+from kb.weight_tables import heat_rows, prior_row, weight_rows
+
+MOST_HEAT_CELLS = 8000
 
 
-@kb_page("kb.view_override")
-def weights(request: Request, kb: KnowledgeBase, diagnosis: str = "") -> HttpResponse:
-    knowledge = learned_draft(kb)
-    vocabulary, counts = knowledge.vocabulary, knowledge.learned.counts
-    if not vocabulary.diagnoses:
-        return page(request, "kb/weights.html", "Weights")
-    if (column := vocabulary.diagnosis_by_code.get(diagnosis or vocabulary.shown_diagnoses[0].code)) is None:
+def _weighed(vocabulary: Vocabulary) -> list[Finding]:
+    return [finding for finding in vocabulary.shown_findings if finding.has_weights]
+
+
+@kb_page("kb.view_edit")
+def heat_map(request: Request, kb: KnowledgeBase) -> HttpResponse:
+    weights = Weights(learned_draft(kb))
+    vocabulary = weights.knowledge.vocabulary
+    findings = Paginator(_weighed(vocabulary), max(MOST_HEAT_CELLS // (4 * len(vocabulary.diagnoses) + 1), 10))
+    shown = findings.get_page(request.GET.get("page"))
+    priors = [prior_row(weights, diagnosis) for diagnosis in vocabulary.shown_diagnoses]
+    groups = heat_rows(weights, list(shown))
+    return page(
+        request, "kb/weights/heat_map.html", "Weights", weights=weights, priors=priors, groups=groups, shown=shown
+    )
+
+
+@kb_page("kb.view_edit")
+def by_diagnosis(request: Request, kb: KnowledgeBase, diagnosis: str) -> HttpResponse:
+    weights = Weights(learned_draft(kb))
+    vocabulary = weights.knowledge.vocabulary
+    if diagnosis not in vocabulary.diagnosis_by_code:
         raise Http404
-    shown = vocabulary.diagnoses[column]
-    prior = {
-        "cases": counts.prevalence[column],
-        "of": counts.prevalence_cases,
-        "learned": counts.prior[column],
-        "in_force": knowledge.model().prior[column],
-        "override": next((prior for prior in knowledge.authored.priors if prior.diagnosis == shown.code), None),
+    shown = vocabulary.diagnosis(diagnosis)
+    groups = [(finding, weight_rows(weights, finding, shown)) for finding in _weighed(vocabulary)]
+    context = {"weights": weights, "diagnosis": shown, "prior": prior_row(weights, shown), "groups": groups}
+    return page(request, "kb/weights/diagnosis.html", f"Weights for {shown}", **context)
+
+
+@kb_page("kb.view_edit")
+def by_finding(request: Request, kb: KnowledgeBase, finding: str) -> HttpResponse:
+    weights, row = Weights(learned_draft(kb)), get_object_or_404(kb.findings, code=finding)
+    knowledge = weights.knowledge
+    if not (shown := knowledge.vocabulary.finding(finding)).has_weights:
+        return redirect("kb:derived", kb.code, finding)
+    diagnoses = knowledge.vocabulary.shown_diagnoses
+    context = {
+        "weights": weights,
+        "finding": shown,
+        "stored": row,
+        "groups": [(diagnosis, weight_rows(weights, shown, diagnosis)) for diagnosis in diagnoses],
+        "switch": knowledge.authored.edits.get(("switches", finding, "")),
     }
-    context = {"diagnosis": shown, "diagnoses": vocabulary.shown_diagnoses, "prior": prior}
-    rows = weight_rows(knowledge, vocabulary.shown_findings, shown)
-    return page(request, "kb/weights.html", "Weights", rows=rows, stranded=stranded_overrides(knowledge), **context)
+    if shown.is_number:
+        context["edges"] = "; ".join(map(number_text, weights.counts.grid.cuts[finding]))
+        context["curves"] = [(diagnosis, ratio_curve(knowledge, shown, diagnosis)) for diagnosis in diagnoses]
+    return page(request, "kb/weights/finding.html", f"Weights of {shown}", **context)
 
 
 @require_POST
-@kb_page("kb.change_override")
-def edit(request: Request, kb: KnowledgeBase, diagnosis: str) -> HttpResponse:
-    """Without a finding, it is the prior that is edited."""
-    finding, answer, value, reason = (request.POST.get(name, "") for name in ("finding", "answer", "value", "reason"))
+@kb_page("kb.change_finding")
+def bands(request: Request, kb: KnowledgeBase, finding: str) -> HttpResponse:
+    get_object_or_404(kb.findings, code=finding, kind="number")
     with refusals_as_messages(request):
-        if "revert" in request.POST:
-            rows: Any = (
-                Override.objects.filter(finding__code=finding, answer=answer) if finding else PriorOverride.objects
-            )
-            revert(kb, user=request.user, override=get_object_or_404(rows, diagnosis__kb=kb, diagnosis__code=diagnosis))
-        elif finding:
-            cell = {"finding": finding, "answer": answer, "diagnosis": diagnosis}
-            override_weight(kb, user=request.user, ratio=read_number(value), reason=reason, **cell)
-        else:
-            override_prior(kb, user=request.user, diagnosis=diagnosis, prior=read_number(value) / 100, reason=reason)
-        messages.success(request, "Saved in the draft.")
-    return redirect("kb:weights", kb.code, diagnosis)
+        edges = "" if "automatic" in request.POST else request.POST.get("edges", "")
+        set_bands(kb, finding, edges, user=request.user, seen=request.POST.get("seen", ""))
+    return redirect("kb:finding_weights", kb.code, finding)

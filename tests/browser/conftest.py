@@ -13,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=15_000)
 
 
 @dataclass
@@ -54,6 +54,7 @@ def site(browser, tmp_path_factory):
 def page(browser, site):
     """Logged in, on the home page. A script error, or a request to another host, fails the test."""
     with browser.new_context(base_url=site.address, viewport={"width": 1366, "height": 850}) as context:
+        context.set_default_timeout(15_000)
         page, faults = context.new_page(), []
         page.on("pageerror", lambda error: faults.append(error))
         page.on("request", lambda request: request.url.startswith(site.address) or faults.append(request.url))

@@ -17,10 +17,9 @@ from inference.calibrated import fitting
 from inference.calibrated.objective import Values
 from inference.cases import Cases, answer_array
 from inference.document import Origin, to_document
+from inference.edits import Override, PriorOverride, WrittenRule
 from inference.knowledge import Knowledge
 from inference.normals import looks_present_only
-from inference.overrides import Override, PriorOverride
-from inference.rules import WrittenRule
 from inference.settings import METHODS
 from inference.vocabulary import Diagnosis, Finding, Vocabulary
 from tests.made_up import VOCABULARY, ask, cases_of, knowledge_of, patients
@@ -89,7 +88,7 @@ def test_the_manuals_formula_gives_the_same_from_the_document_alone(patient):
             answer = bands_between(cuts)[bisect_right(cuts, answer)].code
         others = patient.keys() - {finding}
         load = sum(
-            fit["overlap_strength"] * fit["overlap"][finding].get(other, 0) + fit["crowding"] / 4 for other in others
+            fit["overlap_strength"] * fit["overlap"][finding].get(other, 0) + fit["crowding"] for other in others
         )
         for d in codes:
             evidence[d] += fit["weights"][finding][answer].get(d, 0) / (1 + load)

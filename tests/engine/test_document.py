@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from inference.document import Origin, digest, from_document, to_document
+from inference.edits import Override, PriorOverride
 from inference.errors import Refusal
-from inference.overrides import Override, PriorOverride
 from inference.settings import METHODS
 from tests.made_up import cases_of, knowledge_of, patients
 

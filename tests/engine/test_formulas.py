@@ -5,8 +5,8 @@ import pytest
 from sklearn.naive_bayes import CategoricalNB
 
 from inference.bands import automatic_cuts
+from inference.edits import Override, PriorOverride
 from inference.errors import Refusal
-from inference.overrides import Override, PriorOverride
 from inference.vocabulary import Answer, Diagnosis, Finding, Vocabulary
 from tests.made_up import VOCABULARY, ask, cases_of, knowledge_of, patients
 

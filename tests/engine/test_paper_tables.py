@@ -6,7 +6,7 @@ from scipy.stats import binomtest
 from sklearn import metrics
 
 from evaluation import paper
-from evaluation.calibration import calibration_curve
+from evaluation.calibration import Tally
 from evaluation.measures import calibration_gap, log_loss
 
 RNG = np.random.default_rng(1)
@@ -77,6 +77,6 @@ def test_calibration_gap_by_hand():
 
 
 def test_the_calibration_curves_intervals_are_wilsons():
-    for point in calibration_curve(TRUTH, PREDICTED):
+    for point in Tally.of(TRUTH, PREDICTED).curve():
         interval = binomtest(round(point["observed"] * point["n"]), point["n"]).proportion_ci(method="wilson")
         assert (point["low"], point["high"]) == pytest.approx(interval, abs=1e-6)

@@ -2,8 +2,9 @@ import pytest
 
 from inference.cases import answer_array
 from inference.errors import Refusal
-from inference.grammar import Mistake, parse_rule
+from inference.grammar import parse_rule
 from inference.settings import METHODS
+from inference.syntax import Mistake
 from inference.vocabulary import Answer, Diagnosis, Finding, Vocabulary
 from tests.made_up import VOCABULARY, ask, cases_of, knowledge_of, patients
 

@@ -5,13 +5,13 @@ import json
 import pytest
 from django.core.management import CommandError
 
-from kb import jobs
 from kb.actions.cases import save_case
 from kb.actions.vocabulary import curating
 from kb.learning import draft_knowledge
-from kb.models import Evaluation, KnowledgeBase, Override, Rule
+from kb.models import Evaluation, KnowledgeBase
 from kb.snapshots import _opened
 from tests.made_up import clinic_csv
+from tests.site.helpers import work
 
 AGE_16 = "if age_at_onset < 16 then exclude ra"
 
@@ -60,7 +60,7 @@ def test_editing_or_deleting_anything_leaves_a_snapshot_unchanged(clinic, comman
     with curating(clinic, None, "") as kb:
         kb.method, kb.exclusive = "modified", False
         kb.save()
-        for rows in (kb.rules, kb.findings, kb.diagnoses, kb.cases):
+        for rows in (kb.edits, kb.findings, kb.diagnoses, kb.cases):
             rows.all().delete()
     _opened.cache_clear()
     assert predict() == before
@@ -72,8 +72,7 @@ def test_changing_a_held_out_case_changes_no_weight_but_redoes_the_evaluation(cl
     case = clinic.cases.filter(case_set="held-out", diagnoses={"ra": 1.0}).first()
     case.answers, case.diagnoses = {"age_at_onset": 9999.0}, {"juvenile": 1.0}
     save_case(case, user=None)
-    while jobs.run_next():
-        pass
+    work()
     assert Evaluation.objects.get().report["log_loss"] > before
     clinic.learnings.update(fingerprint="forgotten")
     command("snapshot", "clinic")
@@ -151,7 +150,7 @@ def test_a_mistake_gets_a_message_and_writes_nothing(clinic, command, words, mes
     changes = clinic.changes.count()
     with pytest.raises(CommandError, match=message):
         command(*words)
-    assert (Override.objects.count(), Rule.objects.count(), clinic.changes.count()) == (0, 0, changes)
+    assert (clinic.edits.count(), clinic.changes.count()) == (0, changes)
 
 
 def test_each_example_arrives_published_and_evaluated(command):

@@ -2,11 +2,10 @@ import pytest
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from kb.actions.overrides import override_weight
-from kb.actions.rules import add_rule
 from kb.draft import vocabulary_of
 from kb.learning import draft_knowledge
 from kb.models import Answer, KnowledgeBase, Upload
+from tests.site.helpers import add_rule, override
 
 IN_CLINIC = "?_changelist_filters=kb%3Dclinic"
 
@@ -55,7 +54,7 @@ def test_an_edit_that_would_strand_stored_answers_is_refused(clinic, admin):
 
 
 def test_a_finding_that_a_rule_needs_cannot_be_deleted(clinic, admin):
-    add_rule(clinic, user=None, text="if fever then exclude ra", reason="x")
+    add_rule(clinic, "if fever then exclude ra")
     address = f"/admin/kb/finding/{clinic.findings.get(code='fever').pk}/delete/"
     assert "would not work" in admin.post(address, {"post": "yes"}, follow=True).text
     assert clinic.findings.filter(code="fever").exists()
@@ -71,7 +70,7 @@ def test_merging_answers_recounts_without_rewriting_cases(clinic, admin):
 
 
 def test_an_override_whose_band_is_gone_is_flagged_and_kept(clinic, admin):
-    override_weight(clinic, user=None, finding="age_at_onset", answer="30", diagnosis="ra", ratio=5, reason="x")
+    override(clinic, "age_at_onset", "30", "ra", 5)
     edit(admin, clinic.findings.get(code="age_at_onset"), bands="16")
     assert len(draft_knowledge(clinic).authored.overrides) == 1
     assert "is gone" in admin.get("/kb/clinic/weights/").text
@@ -132,9 +131,9 @@ def test_exporting_and_importing_after_a_merge_and_a_deletion_rewrites_no_case(c
 
 
 def test_a_merge_may_not_widen_a_rule(clinic, admin):
-    add_rule(clinic, user=None, text="if joints = few then exclude ra", reason="x")
+    add_rule(clinic, "if joints = few then exclude ra")
     merge = {"answers-0-merged_into": Answer.objects.get(code="many").pk}
-    assert "Change the rule first" in edit(admin, clinic.findings.get(code="joints"), **merge).text
+    assert "Change that first" in edit(admin, clinic.findings.get(code="joints"), **merge).text
 
 
 def test_imported_weights_cannot_be_given_other_bands(clinic, admin, command, saved):

@@ -3,11 +3,7 @@ from django.utils import timezone
 from kb import jobs
 from kb.actions.snapshots import take_snapshot
 from kb.models import Job
-
-
-def work():
-    while jobs.run_next():
-        pass
+from tests.site.helpers import work
 
 
 def test_a_snapshot_is_evaluated_without_being_asked_and_the_look_is_counted(clinic):
@@ -33,6 +29,6 @@ def test_a_failed_job_shows_why_and_can_be_tried_again(clinic, visitor, monkeypa
         work()
     expert = visitor("Expert")
     assert "division by zero" in expert.get("/kb/clinic/weights/").text
-    expert.post("/kb/clinic/progress/learn/")
+    expert.post("/kb/clinic/progress/learn/0/")
     work()
     assert "Stiffness" in expert.get("/kb/clinic/weights/").text

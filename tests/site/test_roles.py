@@ -2,9 +2,9 @@ import pytest
 from django.contrib.auth.models import Group
 from django.core.exceptions import PermissionDenied
 
-from kb.actions.rules import add_rule
 from kb.actions.snapshots import publish
 from kb.roles import ROLES
+from tests.site.helpers import add_rule, work
 
 LADDER = ["Clinician", "Expert", "Knowledge engineer", "Administrator"]
 
@@ -13,6 +13,7 @@ LADDER = ["Clinician", "Expert", "Knowledge engineer", "Administrator"]
 def live(clinic, command):
     command("snapshot", "clinic")
     command("publish", "clinic", 1)
+    work()
     return clinic
 
 
@@ -28,6 +29,15 @@ def test_each_page_opens_from_its_role_upwards(live, visitor, client):
         "/kb/clinic/history/": "Expert",
         "/kb/clinic/weights/": "Expert",
         "/kb/clinic/rules/": "Expert",
+        "/kb/clinic/weights/diagnosis/ra/": "Expert",
+        "/kb/clinic/weights/finding/age_at_onset/": "Expert",
+        "/kb/clinic/weights/editor/?diagnosis=ra": "Expert",
+        "/kb/clinic/derived/": "Expert",
+        "/kb/clinic/derived/new/": "Expert",
+        "/kb/clinic/checks/": "Expert",
+        "/kb/clinic/checks/edit/": "Expert",
+        "/kb/clinic/review/": "Expert",
+        "/kb/clinic/impact/": "Expert",
         "/kb/clinic/snapshots/": "Expert",
         "/kb/clinic/snapshots/1/": "Expert",
         "/kb/clinic/snapshots/1/document.json": "Expert",
@@ -53,7 +63,7 @@ def test_each_page_opens_from_its_role_upwards(live, visitor, client):
 
 def test_the_actions_check_permission_themselves(live, person):
     with pytest.raises(PermissionDenied):
-        add_rule(live, user=person("Clinician"), text="if fever then exclude ra", reason="x")
+        add_rule(live, "if fever then exclude ra", person("Clinician"))
     with pytest.raises(PermissionDenied):
         publish(live.snapshots.get(), user=person("Expert"))
 

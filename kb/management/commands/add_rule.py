@@ -2,9 +2,12 @@ from argparse import ArgumentParser
 from typing import Any
 
 from inference.errors import Refusal
-from inference.grammar import Mistake
-from kb.actions.rules import add_rule
+from inference.grammar import parse_rule
+from inference.syntax import Mistake
+from kb.actions.edits import save_edits
+from kb.draft import authored_of
 from kb.management.base import BayesideCommand
+from kb.proposals import rule_proposal
 from kb.snapshots import find_kb
 
 
@@ -18,8 +21,9 @@ class Command(BayesideCommand):
         parser.add_argument("--source", default="")
 
     def handle(self, *, kb: str, rule: str, reason: str, source: str, **_: Any) -> None:
+        draft = authored_of(base := find_kb(kb))
         try:
-            added = add_rule(find_kb(kb), user=None, text=rule, reason=reason, source=source)
+            save_edits(base, rule_proposal(draft, rule), user=None, reason=reason, source=source)
         except Mistake as mistake:
             raise Refusal(str(mistake), f"  {rule}", f"  {' ' * mistake.position}^") from None
-        self.stdout.write(f"Added: {added}")
+        self.stdout.write(parse_rule(rule, draft.vocabulary).sentence())

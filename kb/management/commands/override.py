@@ -1,10 +1,13 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from evaluation.differences import described
 from inference.errors import Refusal
 from inference.reading import read_number
-from kb.actions.overrides import override_weight
+from kb.actions.edits import save_edits
+from kb.learning import draft_knowledge
 from kb.management.base import BayesideCommand
+from kb.proposals import ratio_proposal
 from kb.snapshots import find_kb
 
 
@@ -23,14 +26,8 @@ class Command(BayesideCommand):
         finding, equals, answer = weight.partition("=")
         if not equals:
             raise Refusal("Name the weight as FINDING=ANSWER, such as fever=yes.")
-        row = override_weight(
-            find_kb(kb),
-            user=None,
-            finding=finding,
-            answer=answer,
-            diagnosis=diagnosis,
-            ratio=read_number(ratio),
-            reason=reason,
-            source=source,
-        )
-        self.stdout.write(f"{row}: likelihood ratio {row.ratio:g}.")
+        base = find_kb(kb)
+        knowledge = draft_knowledge(base, self.progress("Learning"))
+        proposal = ratio_proposal(knowledge, finding, answer, diagnosis, read_number(ratio))
+        save_edits(base, proposal, user=None, reason=reason, source=source)
+        self.stdout.write("{}: {}.".format(*described(proposal.put[0], knowledge.authored)))

@@ -27,3 +27,8 @@ document.addEventListener("htmx:beforeSwap", (event) => {
   event.detail.shouldSwap = false;
   showFailure(event.detail.target, "You have been logged out. Log in again in another tab, and carry on here.");
 });
+
+// Part of a page that is waiting for the worker asks again until it has its answer.
+document.addEventListener("htmx:afterSwap", (event) => {
+  if (event.target.querySelector(":scope > [data-ask-again]")) setTimeout(() => htmx.trigger(event.target, "again"), 300);
+});

@@ -1,0 +1,100 @@
+"""What an edit would do to the cross-validated predictions for the learning cases."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from evaluation.calibration import Tally
+from evaluation.comparison import UNMOVED, Difference, difference_of, moved_count
+from evaluation.measures import pair_losses
+from inference.arrays import Flags, Floats
+from inference.authored import Authored
+from inference.bands import Band
+from inference.cross_validation import CrossValidation
+from inference.edits import Edit, Override, PriorOverride, SwitchOff, WrittenRule
+
+VERDICTS = {
+    "better": "This makes the probabilities better.",
+    "worse": "This makes the probabilities worse.",
+    "inconclusive": "There are too few cases to tell whether this is better or worse.",
+    "same": "This changes no learning case's probabilities.",
+}
+
+
+@dataclass(frozen=True)
+class Impact:
+    cases: int
+    touched: int
+    difference: Difference
+    groups: dict[str, dict[str, Any]]  # for those touched and for all: the measures before and after
+
+    @property
+    def sentence(self) -> str:
+        return VERDICTS[self.difference.verdict]
+
+
+def impact_between(truth: Floats, before: Floats, after: Floats, everyone: Tally) -> Impact:
+    """The arrays hold the patients who were touched, and `everyone` is the tally of all before."""
+    losses = [pair_losses(truth, predicted).sum(axis=1) for predicted in (before, after)]
+    old, new = Tally.of(truth, before, losses[0]), Tally.of(truth, after, losses[1])
+    groups = {"Patients it touches": (old, new)} if 0 < len(truth) < everyone.patients else {}
+    groups |= {"All patients": (everyone, everyone.replacing(old, new))} if len(truth) else {}
+    difference = difference_of(losses[1] - losses[0], moved_count(before, after), everyone.patients)
+    measures = {name: {"before": was.measures(), "after": now.measures()} for name, (was, now) in groups.items()}
+    return Impact(everyone.patients, len(truth), difference, measures)
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """A version's own predictions, kept so that trying an edit costs only the patients it touches."""
+
+    validation: CrossValidation
+    authored: Authored
+
+    @cached_property
+    def known(self) -> Floats:
+        return self.authored.derivations.known(self.validation.cases.answers)
+
+    @cached_property
+    def predicted(self) -> Floats:
+        return self.validation.predict(self.authored)
+
+    @cached_property
+    def tally(self) -> Tally:
+        return Tally.of(self.validation.cases.truth, self.predicted)
+
+    def impact(self, edited: Authored) -> Impact:
+        """`edited` differs from this version only in its edits."""
+        touched = np.zeros(len(self.known), bool)
+        for one, other in ((self.authored, edited), (edited, self.authored)):
+            for key, edit in one.edits.items():
+                if other.edits.get(key) != edit:
+                    touched |= self._touched_by(edit, one)
+        rows = np.flatnonzero(touched)
+        after = self.validation.predict(edited, rows)
+        return impact_between(self.validation.cases.truth[rows], self.predicted[rows], after, self.tally)
+
+    def _touched_by(self, edit: Edit, authored: Authored) -> Flags | bool:
+        if isinstance(edit, WrittenRule):
+            return authored.parsed_rules[authored.rules.index(edit)].fires(self.known)
+        if not isinstance(edit, Override | SwitchOff):
+            return isinstance(edit, PriorOverride)
+        column = authored.vocabulary.finding_by_code[edit.finding]
+        finding, given = authored.vocabulary.findings[column], self.known[:, column]
+        if isinstance(edit, SwitchOff):
+            return ~np.isnan(given)
+        if finding.is_number:
+            band = Band.parse(edit.answer)
+            return (band.low <= given) & (given < band.high)
+        return np.isin(given, [at for at, answer in enumerate(finding.answers) if answer.code == edit.answer])
+
+    def against(self, earlier: "Baseline") -> Impact:
+        """This version in place of one that may differ in anything, on the diagnoses that they share."""
+        now, then = self.authored.vocabulary.diagnosis_by_code, earlier.authored.vocabulary.diagnosis_by_code
+        shared = [code for code in now if code in then]
+        truth, after = (a[:, [now[code] for code in shared]] for a in (self.validation.cases.truth, self.predicted))
+        before = earlier.predicted[:, [then[code] for code in shared]]
+        rows = (np.abs(after - before) > UNMOVED).any(axis=1)
+        return impact_between(truth[rows], before[rows], after[rows], Tally.of(truth, before))

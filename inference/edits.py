@@ -1,0 +1,71 @@
+"""What experts add to learned weights. Each edit has a key: two edits with one key set the same thing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+Expectation = Literal["excluded", "not_excluded", "in_first", "above", "below", "flagged"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Edit:
+    kind: ClassVar[str]  # the list that holds such edits, in a draft and in a snapshot document
+    keyed_by: ClassVar[tuple[str, ...]]
+
+    reason: str = ""
+    source: str = ""
+    author: str = ""
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return (self.kind, *(getattr(self, name) for name in self.keyed_by))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Override(Edit):
+    """A likelihood ratio for one answer. A band keeps its own edges when the finding's bands move."""
+
+    kind, keyed_by = "overrides", ("finding", "answer", "diagnosis")
+    finding: str
+    answer: str
+    diagnosis: str
+    ratio: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class PriorOverride(Edit):
+    kind, keyed_by = "priors", ("diagnosis",)
+    diagnosis: str
+    prior: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class SwitchOff(Edit):
+    """A finding says nothing about one diagnosis or, with none named, about any. Rules still read it."""
+
+    kind, keyed_by = "switches", ("finding", "diagnosis")
+    finding: str
+    diagnosis: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class WrittenRule(Edit):
+    kind, keyed_by = "rules", ("text",)
+    text: str  # spelled the one standard way, with codes
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check(Edit):
+    """A made-up patient, and what is expected for them."""
+
+    kind, keyed_by = "checks", ("name",)
+    name: str
+    answers: Mapping[str, str | float] = field(default_factory=dict, hash=False)
+    expectation: Expectation
+    diagnosis: str = ""
+    value: float = 0.0  # a rank, or a probability
+
+
+EDIT_KINDS: dict[str, type[Edit]] = {
+    kind.kind: kind for kind in (Override, PriorOverride, SwitchOff, WrittenRule, Check)
+}

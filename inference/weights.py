@@ -1,0 +1,92 @@
+"""Likelihood ratios as experts review them: one for each answer or band, with how sure it is."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from inference.arrays import Flags, Floats, share
+from inference.calibrated.parameters import discounts
+from inference.counts import Counts
+from inference.edits import Override
+from inference.knowledge import Knowledge
+from inference.learned import Learned
+from inference.overrides import priors_in_force
+
+Z_95 = 1.959964
+FEWEST_CASES = 10
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Tables are cells × states, on the grid of the counts."""
+
+    knowledge: Knowledge
+
+    @property
+    def counts(self) -> Counts:
+        return self.knowledge.learned.counts
+
+    @cached_property
+    def stranded(self) -> list[Override]:
+        """Overrides whose answer or band is no longer one of their finding's."""
+        vocabulary, overrides = self.knowledge.vocabulary, self.knowledge.authored.overrides
+        return [o for o in overrides if o.answer not in self.counts.grid.answer_codes(vocabulary.finding(o.finding))]
+
+    @cached_property
+    def _by_band(self) -> Learned:
+        return replace(
+            self.knowledge.learned, calibration=self.knowledge.learned.calibration.averaged(self.counts.grid)
+        )
+
+    @cached_property
+    def learned(self) -> Floats:
+        return Knowledge(replace(self.knowledge.authored, overrides=(), switches=()), self._by_band).model().ratios
+
+    @cached_property
+    def in_force(self) -> Floats:
+        authored = self.knowledge.authored.with_edits(drop=[override.key for override in self.stranded])
+        is_off = np.isin(self.counts.grid.finding_of, authored.switched_off)
+        return np.where(is_off[:, None], 1.0, Knowledge(authored, self._by_band).model().ratios)
+
+    @cached_property
+    def prior(self) -> Floats:
+        authored = self.knowledge.authored
+        exclusive = authored.settings.exclusive
+        prior = priors_in_force(self.counts.prior, authored.priors, authored.vocabulary, exclusive=exclusive)
+        return prior / prior.sum() if exclusive else prior
+
+    @cached_property
+    def counted(self) -> tuple[Floats, Floats]:
+        """The log ratio from the counts alone, and its variance (Katz's, with half a case added)."""
+        counts = self.counts
+        sides = ((counts.positive, counts.answered_positive), (counts.negative, counts.answered_negative))
+        with_it, without = (np.log((r + 0.5) / (n + 1)) for r, n in sides)
+        return with_it - without, np.sum([1 / (r + 0.5) - 1 / (n + 1) for r, n in sides], axis=0)
+
+    @cached_property
+    def interval(self) -> tuple[Floats, Floats]:
+        """95%, around the learned ratio."""
+        is_calibrated = self.knowledge.authored.settings.method == "calibrated"
+        factor = np.exp(Z_95 * np.sqrt(self._by_band.calibration.variances if is_calibrated else self.counted[1]))
+        return self.learned / factor, self.learned * factor
+
+    @cached_property
+    def thin(self) -> Flags:
+        """Few cases gave the answer, or few answered the finding on one side."""
+        counts = self.counts
+        sides = np.minimum(counts.answered_positive, counts.answered_negative)
+        return np.minimum(sides, counts.total[:, None]) < FEWEST_CASES
+
+    @cached_property
+    def share_that_counts(self) -> Floats:
+        """For each finding, in a record as full as the usual learning case's."""
+        authored, grid = self.knowledge.authored, self.counts.grid
+        if authored.settings.method != "calibrated":
+            return np.full(
+                len(grid.widths), authored.settings.modified_discount if authored.settings.method == "modified" else 1
+            )
+        usual = share(grid.totals(self.counts.total), np.array(float(self.counts.cases)))
+        usual[authored.switched_off] = 0
+        each_answered = np.maximum(usual, np.eye(len(usual)))
+        return np.diag(discounts(each_answered, self.knowledge.learned.calibration.load)).astype(float)

@@ -1,0 +1,97 @@
+"""Checks, and the review list."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from evaluation.checks import run_checks
+from evaluation.review import review
+from inference.edits import Check
+from inference.errors import Refusal
+from inference.vocabulary import Vocabulary
+from kb.actions.edits import Conflict, save_edits, stamp
+from kb.answer_form import answer_fields, given_answers, initial_answers, questions
+from kb.models import KnowledgeBase
+from kb.proposals import Proposal
+from kb.views.base import Request, kb_page, learned_draft, page, ready_baseline
+
+EXPECTATIONS = [
+    ("excluded", "is excluded"),
+    ("not_excluded", "is not excluded"),
+    ("in_first", "is in the first … places"),
+    ("above", "is above … %"),
+    ("below", "is below … %"),
+    ("flagged", "A red flag is raised (for any diagnosis)"),
+]
+
+
+class CheckForm(forms.Form):
+    name = forms.CharField(max_length=200, widget=forms.TextInput({"placeholder": "Onset at 12"}))
+    diagnosis = forms.ChoiceField(required=False)
+    expectation = forms.ChoiceField(choices=EXPECTATIONS)
+    value = forms.FloatField(label="Places or %", required=False, widget=forms.TextInput({"inputmode": "decimal"}))
+    reason = forms.CharField()
+
+    def __init__(self, vocabulary: Vocabulary, data: Any, old: Check | None) -> None:
+        super().__init__(data, label_suffix="")
+        self.about = list(self)
+        self.fields |= answer_fields(vocabulary)
+        self.fields["diagnosis"].choices = [(d.code, str(d)) for d in vocabulary.shown_diagnoses]  # type: ignore[attr-defined]
+        if old:
+            value = old.value if old.expectation == "in_first" else 100 * old.value
+            self.initial = (
+                vars(old) | {"value": f"{value:g}" if value else ""} | initial_answers(vocabulary, old.answers)
+            )
+
+    def check(self) -> Check:
+        data = self.cleaned_data
+        expectation, value = data["expectation"], data["value"] or 0.0
+        return Check(
+            name=data["name"],
+            answers=given_answers(data),
+            expectation=expectation,
+            diagnosis="" if expectation == "flagged" else data["diagnosis"],
+            value={"in_first": value, "above": value / 100, "below": value / 100}.get(expectation, 0.0),
+        )
+
+
+@kb_page("kb.view_edit")
+def checks(request: Request, kb: KnowledgeBase) -> HttpResponse:
+    knowledge = learned_draft(kb)
+    return page(
+        request,
+        "kb/checks/list.html",
+        "Checks",
+        rows=list(zip(knowledge.authored.checks, run_checks(knowledge), strict=True)),
+    )
+
+
+@kb_page("kb.change_edit")
+def edit(request: Request, kb: KnowledgeBase) -> HttpResponse:
+    draft = learned_draft(kb).authored
+    old = next((check for check in draft.checks if check.name == request.GET.get("name")), None)
+    form = CheckForm(draft.vocabulary, request.POST or None, old)
+    context: dict[str, Any] = {"form": form, "seen": request.POST.get("seen", stamp(old) if old else "")}
+    if form.is_valid():
+        try:
+            proposal, reason = Proposal([form.check()], [old.key] if old else []), form.cleaned_data["reason"]
+            save_edits(kb, proposal, user=request.user, reason=reason, seen=context["seen"].split())
+            messages.success(request, "The check is in the draft. Every snapshot will run it.")
+            return redirect("kb:checks", kb.code)
+        except Conflict as conflict:
+            context["seen"] += " " + " ".join(map(stamp, conflict.theirs))
+            context["problems"] = [*conflict.problems, "Save again to replace it."]
+        except Refusal as refusal:
+            context["problems"] = refusal.problems
+    return page(request, "kb/checks/edit.html", "Check", sections=questions(draft.vocabulary, form), **context)
+
+
+@kb_page("kb.view_edit")
+def review_list(request: Request, kb: KnowledgeBase) -> HttpResponse:
+    knowledge, baseline = learned_draft(kb), ready_baseline(kb)
+    return page(
+        request, "kb/review.html", "Review", topics=review(knowledge, baseline.known, baseline.validation.cases.truth)
+    )
