@@ -37,7 +37,7 @@ def consult(request: Request, kb: KnowledgeBase) -> HttpResponse:
     form = _form(knowledge.vocabulary)
     asked = questions(knowledge.vocabulary, form)
     evaluation = kb.live.evaluations.filter(case_set=HELD_OUT).first()
-    context: dict[str, Any] = {"knowledge": knowledge, "tested_on": evaluation.report["cases"] if evaluation else 0}
+    context: dict[str, Any] = {"knowledge": knowledge, "tested_on": evaluation.summary["cases"] if evaluation else 0}
     return page(request, "consult/page.html", "Consult", sections=asked, result=consultation(knowledge, {}), **context)
 
 

@@ -26,9 +26,8 @@ class Tally:
     bands: Floats  # pairs, expected and observed × bands
 
     @classmethod
-    def of(cls, truth: Floats, predicted: Floats, losses: Floats | None = None) -> "Tally":
-        losses = pair_losses(truth, predicted) if losses is None else losses
-        return cls(len(truth), float(losses.sum()), band_totals(truth, predicted))
+    def of(cls, truth: Floats, predicted: Floats) -> "Tally":
+        return cls(len(truth), float(pair_losses(truth, predicted).sum()), band_totals(truth, predicted))
 
     def replacing(self, old: "Tally", new: "Tally") -> "Tally":
         return Tally(self.patients, self.loss - old.loss + new.loss, self.bands - old.bands + new.bands)

@@ -11,34 +11,60 @@ from evaluation.plot import Axis, Plot
 from inference.knowledge import Knowledge
 from inference.vocabulary import Diagnosis, Finding
 
+SMALL = 300
 Curve = Sequence[Mapping[str, Any]]
 
 
-def calibration_plot(
-    curve: Curve, name: str = "", earlier: Curve = (), earlier_name: str = "", width: int = 380
-) -> str:
-    plot = Plot(
-        "Calibration plot",
-        Axis.of_shares("Predicted probability"),
-        Axis.of_shares("Diagnosis was made"),
-        width,
-        round(0.8 * width),
-    )
+def _calibration(curve: Curve, width: int, spread: Sequence[int] = ()) -> Plot:
+    axes = Axis.of_shares("Predicted probability"), Axis.of_shares("Diagnosis was made")
+    plot = Plot("Calibration plot", *axes, width, round(0.8 * width))
+    for at, count in enumerate(spread):
+        # By the square root, or the many predictions near 0 would flatten all the others.
+        middle = (at + 0.5) / len(spread)
+        plot.line([(middle, 0), (middle, 0.25 * math.sqrt(count / max(spread)))], "spread")
     plot.line([(0, 0), (1, 1)], "ideal")
     for point in curve:
         plot.line([(point["predicted"], point["low"]), (point["predicted"], point["high"])], "interval")
-    for points, style, label in ((earlier, "earlier", earlier_name), (curve, "main", name)):
-        plot.line([(point["predicted"], point["observed"]) for point in points], style, label if earlier else "")
-        for point in points:
-            tip = f"{point['n']:,} predictions averaging {point['predicted']:.1%}: {point['observed']:.1%} were right"
-            plot.dot((point["predicted"], point["observed"]), style, tip)
+    return plot
+
+
+def _draw(plot: Plot, curve: Curve, style: str, name: str = "") -> None:
+    plot.line([(point["predicted"], point["observed"]) for point in curve], style, name)
+    for point in curve:
+        tip = f"{point['n']:,} predictions averaging {point['predicted']:.1%}: {point['observed']:.1%} were right"
+        plot.dot((point["predicted"], point["observed"]), style, tip)
+
+
+def calibration_plot(measures: Mapping[str, Any]) -> str:
+    plot = _calibration(measures["calibration"], SMALL, measures.get("spread", ()))
+    _draw(plot, measures["calibration"], "main")
+    return plot.svg()
+
+
+def overlay_plot(pair: Mapping[str, Any], before: object, after: object, width: int = SMALL) -> str:
+    plot = _calibration(pair["after"]["calibration"], width)
+    _draw(plot, pair["before"]["calibration"], "earlier", str(before))
+    _draw(plot, pair["after"]["calibration"], "main", str(after))
     return plot.svg()
 
 
 def roc_plot(roc: Mapping[str, Any]) -> str:
-    plot = Plot("ROC curve", Axis.of_shares("False positive"), Axis.of_shares("True positive"))
+    plot = Plot(
+        "ROC curve", Axis.of_shares("False positive"), Axis.of_shares("True positive"), SMALL, round(0.8 * SMALL)
+    )
     plot.line([(0, 0), (1, 1)], "ideal")
     plot.line(zip(roc["false_positive"], roc["true_positive"], strict=True), "main")
+    return plot.svg()
+
+
+def decision_plot(curve: Mapping[str, list[float]]) -> str:
+    best = max(*curve["model"], *curve["everyone"], 1e-3)
+    benefit = Axis.around("Net benefit", [-best / 10, best])
+    plot = Plot("Decision curve", Axis.of_shares("Threshold for acting"), benefit, SMALL, round(0.8 * SMALL))
+    plot.line(zip(curve["threshold"], curve["model"], strict=True), "main", "Model")
+    everyone = [point for point in zip(curve["threshold"], curve["everyone"], strict=True) if point[1] >= benefit.low]
+    plot.line(everyone, "earlier", "Everyone")
+    plot.line([(0, 0), (1, 0)], "ideal", "Nobody")
     return plot.svg()
 
 

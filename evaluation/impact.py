@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from evaluation.calibration import Tally
-from evaluation.comparison import UNMOVED, Difference, difference_of, moved_count
-from evaluation.measures import pair_losses
+from evaluation.comparison import UNMOVED, Difference, paired_difference
 from inference.arrays import Flags, Floats
 from inference.authored import Authored
 from inference.bands import Band
@@ -37,11 +36,10 @@ class Impact:
 
 def impact_between(truth: Floats, before: Floats, after: Floats, everyone: Tally) -> Impact:
     """The arrays hold the patients who were touched, and `everyone` is the tally of all before."""
-    losses = [pair_losses(truth, predicted).sum(axis=1) for predicted in (before, after)]
-    old, new = Tally.of(truth, before, losses[0]), Tally.of(truth, after, losses[1])
+    old, new = Tally.of(truth, before), Tally.of(truth, after)
     groups = {"Patients it touches": (old, new)} if 0 < len(truth) < everyone.patients else {}
     groups |= {"All patients": (everyone, everyone.replacing(old, new))} if len(truth) else {}
-    difference = difference_of(losses[1] - losses[0], moved_count(before, after), everyone.patients)
+    difference = paired_difference(truth, before, after, everyone.patients)
     measures = {name: {"before": was.measures(), "after": now.measures()} for name, (was, now) in groups.items()}
     return Impact(everyone.patients, len(truth), difference, measures)
 

@@ -3,27 +3,51 @@
 from dataclasses import asdict
 from typing import Any
 
-from evaluation import paper
+import numpy as np
+
+from evaluation import breakdowns, paper
 from evaluation.blanks import by_method_and_share
-from evaluation.calibration import headline_measures
+from evaluation.calibration import Tally, headline_measures
 from evaluation.checks import run_checks
 from evaluation.predictions import Predictions
+from evaluation.resampling import resamples
+from evaluation.scores import scores
+from inference.arrays import Floats
 from inference.cases import Cases
 from inference.knowledge import Knowledge
 
 
 def evaluate(knowledge: Knowledge, cases: Cases) -> tuple[dict[str, Any], Predictions]:
     """The report, which names no case, and the predictions behind it."""
-    truth, predicted = cases.truth, knowledge.predict(cases.answers)
+    truth, predicted, authored = cases.truth, knowledge.predict(cases.answers), knowledge.authored
     diagnoses = list(knowledge.vocabulary.diagnosis_by_code)
     predictions = Predictions(list(cases.ids), diagnoses, truth, predicted)
-    report: dict[str, Any] = {"cases": len(cases), "method": knowledge.authored.settings.method}
-    report["checks"] = [asdict(outcome) for outcome in run_checks(knowledge)]
+    report: dict[str, Any] = {
+        "cases": len(cases),
+        "method": authored.settings.method,
+        "simulated": authored.about.simulated,
+        "checks": [asdict(outcome) for outcome in run_checks(knowledge)],
+    }
     if not len(cases):
         return report | {"log_loss": None, "calibration_gap": None}, predictions
+    drawn, known = resamples(len(cases)), authored.derivations.known(cases.answers)
+    exclusions = {
+        rule.sentence(): int((rule.fires(known) & (truth[:, rule.column] > 0)).sum())
+        for rule in authored.parsed_rules
+        if rule.excludes
+    }
     return report | {
         **headline_measures(truth, predicted),
+        "first_right": float(breakdowns.first_is_right(truth, predicted).mean()),
+        "overall": _detail(truth, predicted, drawn),
+        "diagnoses": {code: _detail(truth[:, [at]], predicted[:, [at]], drawn) for at, code in enumerate(diagnoses)},
+        "confusions": breakdowns.confusions(truth, predicted, diagnoses),
+        "subgroups": breakdowns.subgroups(knowledge.learned.counts.grid, known, truth, predicted, drawn),
+        "answered": dict(
+            zip(knowledge.vocabulary.finding_by_code, (~np.isnan(known)).mean(axis=0).tolist(), strict=True)
+        ),
         "true_diagnoses_excluded": int((knowledge.excluded(cases.answers) & (truth > 0)).sum()),
+        "excluded_by_rule": [{"rule": rule, "cases": count} for rule, count in exclusions.items() if count],
         "methods": by_method_and_share(knowledge, cases),
         "top_five": paper.top_five(truth, predicted),
         **paper.sensitivity_and_specificity(truth, predicted),
@@ -33,3 +57,18 @@ def evaluate(knowledge: Knowledge, cases: Cases) -> tuple[dict[str, Any], Predic
         "by_band": paper.by_band(truth, predicted),
         "accuracy_coefficients": paper.accuracy_coefficients(truth, predicted),
     }, predictions
+
+
+def _detail(truth: Floats, predicted: Floats, drawn: Floats) -> dict[str, Any]:
+    made = int((truth > 0).sum())
+    if min(made, truth.size - made) < breakdowns.FEWEST_CASES:
+        return {"cases": made, "too_few": True}
+    return {
+        "cases": made,
+        "too_few": False,
+        **scores(truth, predicted, drawn),
+        "calibration": Tally.of(truth, predicted).curve(),
+        "spread": breakdowns.spread(predicted),
+        "roc": paper.roc(truth, predicted),
+        "decision_curve": breakdowns.decision_curve(truth, predicted),
+    }

@@ -24,6 +24,7 @@ TOPICS = {
     "idle": "Rules that never fire",
     "contradicted": "Overrides that the cases contradict",
     "stranded": "Overrides whose band or answer is gone",
+    "muted": "Overrides that do not take full effect",
     "overlap": "Findings that overlap strongly",
     "useless": "Findings that add nothing",
 }
@@ -95,6 +96,15 @@ def _overrides(weights: Weights) -> Iterator[Remark]:
             weights.counts.grid.rows_for(finding, override.answer)[0],
             vocabulary.diagnosis_by_code[override.diagnosis],
         )
+        if replacing := weights.replaced_by.get(finding.code):
+            yield Remark("muted", f"{subject}: it counts only while {replacing} is blank.", finding.code)
+        elif abs(np.log(weights.in_force[cell] / override.ratio)) > np.log(NEGLIGIBLE_RATIO):
+            why = "the finding is switched off, or other overrides of this answer pull against it"
+            yield Remark(
+                "muted",
+                f"{subject}: set to {override.ratio:.3g}, but is {weights.in_force[cell]:.3g}, since {why}.",
+                finding.code,
+            )
         low, high = np.exp(counted[cell] + Z_99 * np.sqrt(variance[cell]) * np.array([-1, 1]))
         if weights.counts.informed[cell] and not low <= override.ratio <= high:
             text = f"{subject}: set to {override.ratio:.3g}, but the cases give {low:.2g} to {high:.3g} (99% interval)."

@@ -1,10 +1,9 @@
 """A report's figures laid out as tables, once for pages and text alike."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from evaluation.blanks import SHARES
+from inference.vocabulary import Vocabulary
 
 NOTHING = "–"
 
@@ -31,7 +30,7 @@ def ratio(value: float, digits: int = 3) -> str:
     return f"{value:.{digits}g}" if value >= 0.001 else f"{value:.6f}".rstrip("0")
 
 
-def paper_tables(report: dict[str, Any], names: Mapping[str, str]) -> list[Table]:
+def paper_tables(report: dict[str, Any], vocabulary: Vocabulary) -> list[Table]:
     counted = ["n", "Mean probability", "Expected", "Observed", "SE", "Z"]
     return [
         Table(
@@ -40,7 +39,7 @@ def paper_tables(report: dict[str, Any], names: Mapping[str, str]) -> list[Table
             ["Diagnosis", "Cases", "Definite", "Possible", "Absent"],
             [
                 [
-                    names.get(row["diagnosis"], row["diagnosis"] or "All diagnoses"),
+                    str(vocabulary.diagnosis(row["diagnosis"])) if row["diagnosis"] else "All diagnoses",
                     figure(row["cases"], 0) if row["cases"] else "too few cases",
                     *(figure(row["definite"], 2), figure(row["possible"], 2), figure(row["absent"])),
                 ]
@@ -66,21 +65,6 @@ def paper_tables(report: dict[str, Any], names: Mapping[str, str]) -> list[Table
             [[r["group"].capitalize(), figure(r["n"], 0), figure(r["q"])] for r in report["accuracy_coefficients"]],
         ),
     ]
-
-
-def methods_table(report: dict[str, Any]) -> Table:
-    return Table(
-        "The methods side by side",
-        "Log loss, with the calibration gap in brackets. The same answers are left out, at random, for each method.",
-        ["Method", *SHARES.values()],
-        [
-            [
-                method + " (in use)" * (method == report["method"]),
-                *(f"{figure(by[str(s)]['log_loss'])} ({figure(by[str(s)]['calibration_gap'], 1)})" for s in SHARES),
-            ]
-            for method, by in sorted(report["methods"].items())
-        ],
-    )
 
 
 def _counted(row: dict[str, Any]) -> list[str]:

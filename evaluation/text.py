@@ -2,7 +2,10 @@
 
 from typing import Any
 
-from evaluation.tables import Table, methods_table, paper_tables, percent
+from evaluation.report_tables import methods_table, scores_table
+from evaluation.tables import Table, paper_tables, percent
+from evaluation.verdict import verdict
+from inference.vocabulary import Vocabulary
 
 
 def headline(report: dict[str, Any], case_set: str = "held-out") -> str:
@@ -12,8 +15,9 @@ def headline(report: dict[str, Any], case_set: str = "held-out") -> str:
     return f"On {cases}: log loss {report['log_loss']:.3f}, calibration gap {report['calibration_gap']:.1f} per 100."
 
 
-def report_text(report: dict[str, Any], case_set: str) -> str:
-    lines = [headline(report, case_set)]
+def report_text(report: dict[str, Any], case_set: str, vocabulary: Vocabulary) -> str:
+    lines = [headline(report, case_set), verdict(report)[0]]
+    lines += [f"It fails the check “{c['name']}”: {c['found']}." for c in report["checks"] if not c["passed"]]
     if report["cases"]:
         five = report["top_five"]
         lines += [
@@ -21,7 +25,10 @@ def report_text(report: dict[str, Any], case_set: str) -> str:
             f"Above 20%: sensitivity {percent(report['sensitivity'])}, specificity {percent(report['specificity'])}.",
             f"Area under the ROC curve: {report['roc']['area']:.3f}." if report["roc"] else "Too few cases for ROC.",
             f"True diagnoses that a rule excluded: {report['true_diagnoses_excluded']:,}.",
-            *map(_table_text, [methods_table(report), *paper_tables(report, {})]),
+            *map(
+                _table_text,
+                [scores_table(report, vocabulary), methods_table(report), *paper_tables(report, vocabulary)],
+            ),
         ]
     return "\n".join(lines)
 

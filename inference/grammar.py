@@ -108,6 +108,8 @@ class _Builder:
         first, *rest = tree.children
         if tree.data == "constant":
             return Constant(_number(first))
+        if tree.data == "signed":
+            return Operation(Constant(0), str(first), self.arithmetic(rest[0], _deeper(depth)))
         if tree.data == "operation":
             return Operation(self.arithmetic(first, _deeper(depth)), str(rest[0]), self.arithmetic(rest[1], depth + 1))
         finding, column = self._finding(first)

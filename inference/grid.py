@@ -49,6 +49,9 @@ class Grid:
     def answer_codes(self, finding: Finding) -> list[str]:
         return [cell.code for cell in (self.bands(finding) if finding.is_number else finding.answers)]
 
+    def shown_codes(self, finding: Finding) -> list[str]:
+        return self.answer_codes(finding) if finding.is_number else [answer.code for answer in finding.shown_answers]
+
     def rows_for(self, finding: Finding, answer: str) -> Indices:
         """The cells of a choice, or those that a band overlaps. None for a choice that is gone."""
         if finding.is_number:

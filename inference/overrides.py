@@ -48,14 +48,20 @@ class Overriding:
         return cls(grid, parents, np.where(off, np.nan, ratios), off)
 
     def applied(self, learned_rates: Floats, prior: Floats) -> tuple[Floats, Floats]:
-        """Rates, where an override gives `ratio × the others' prior-weighted rate`; and the ratios now in force."""
-        rates, shares, learned = (
-            neutralised(learned_rates[self.parents], self.off, prior),
-            rival_shares(prior),
-            np.isnan(self.ratios),
-        )
-        rates = np.where(learned, rates, self.ratios * (rates @ shares))
-        return rates, np.where(learned, share(rates, rates @ shares, otherwise=1.0), self.ratios)
+        """The rates under the overrides, and the ratios that they come to.
+
+        On that answer alone, each override fixes its state's probability, and the other states share the rest as
+        learned. For one override that is `ratio × the others' prior-weighted rate`.
+        """
+        rates, is_set = neutralised(learned_rates[self.parents], self.off, prior), ~np.isnan(self.ratios)
+        rows, prior = is_set.any(axis=1), prior / prior.sum()
+        odds = np.nan_to_num(self.ratios[rows]) * prior / (1 - prior)
+        wanted = odds / (1 + odds)
+        # Overrides that ask for more than certainty between them all give way, and leave the others a little.
+        rest = np.maximum(1 - wanted.sum(axis=1), 0.1 * (1 / (1 + odds)).prod(axis=1) + 1e-15)[:, None]
+        learned = (rates[rows] * prior * ~is_set[rows]).sum(axis=1, keepdims=True)
+        rates[rows] = np.where(is_set[rows], wanted / prior * np.where(learned > 0, learned / rest, 1), rates[rows])
+        return rates, share(rates, rates @ rival_shares(prior), otherwise=1.0)
 
 
 def neutralised(rates: Floats, silent: Flags, prior: Floats) -> Floats:

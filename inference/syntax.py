@@ -33,8 +33,8 @@ item: NUMBER _FOR condition
 
 ?sum: product | sum ADD product -> operation
 ?product: power | product TIMES power -> operation
-?power: atom | atom RAISE power -> operation
-?atom: NUMBER -> constant | name -> measured | "(" sum ")"
+?power: atom | atom RAISE power -> operation | ADD power -> signed
+?atom: UNSIGNED -> constant | name -> measured | "(" sum ")"
 
 ?name: NAME | QUOTED
 ?value: NAME | QUOTED | NUMBER
@@ -61,6 +61,7 @@ ADD: /[-+]/
 TIMES: /[*\/]/
 RAISE: "^"
 NUMBER.1: /[-+]?(\d+(\.\d+)?|\.\d+)(e[-+]?\d+)?(?![\w.])/i
+UNSIGNED.1: /(\d+(\.\d+)?|\.\d+)(e[-+]?\d+)?(?![\w.])/i
 NAME: /(?!(if|then|and|or|not|in|of|by|exclude)\b)\w+/i
 QUOTED: /"([^"]|"")*"/ | /'[^']*'/ | /“[^”]*”/
 
@@ -69,7 +70,7 @@ QUOTED: /"([^"]|"")*"/ | /'[^']*'/ | /“[^”]*”/
 _EXPECTED = {
     "NAME": "a name",
     "QUOTED": "text in quotes",
-    "NUMBER": "a number",
+    **dict.fromkeys(("NUMBER", "UNSIGNED"), "a number"),
     "COMPARISON": "a comparison such as < or =",
     **dict.fromkeys(("ADD", "TIMES", "RAISE"), "a sign such as + or /"),
     "LPAR": "“(”",

@@ -12,6 +12,7 @@ from inference.edits import Override
 from inference.knowledge import Knowledge
 from inference.learned import Learned
 from inference.overrides import priors_in_force
+from inference.vocabulary import Finding
 
 Z_95 = 1.959964
 FEWEST_CASES = 10
@@ -32,6 +33,14 @@ class Weights:
         """Overrides whose answer or band is no longer one of their finding's."""
         vocabulary, overrides = self.knowledge.vocabulary, self.knowledge.authored.overrides
         return [o for o in overrides if o.answer not in self.counts.grid.answer_codes(vocabulary.finding(o.finding))]
+
+    @cached_property
+    def replaced_by(self) -> dict[str, Finding]:
+        """By code, the findings that count only while a derived one is blank."""
+        findings, derived = self.knowledge.vocabulary.findings, self.knowledge.authored.derivations.derived
+        return {
+            findings[part].code: findings[one.column] for one in derived if one.replaces_parts for part in one.parts
+        }
 
     @cached_property
     def _by_band(self) -> Learned:

@@ -56,8 +56,11 @@ def _evaluate(kb: KnowledgeBase, case_set: str, snapshots: list[Snapshot]) -> No
     for snapshot, knowledge, cases in zip(snapshots, opened, readings, strict=True):
         seen = np.isin(keys, np.frombuffer(snapshot.learning.case_keys, "<i8"))
         report, predictions = evaluate(knowledge, cases.take(np.flatnonzero(~seen)))
-        report |= {"left_out_as_learned_from": int(seen.sum()), "simulated": knowledge.authored.about.simulated}
-        result = {"fingerprint": read.fingerprint, "report": report, "predictions": predictions.to_bytes()}
+        report |= {"left_out_as_learned_from": int(seen.sum())}
+        summary = {name: report[name] for name in ("cases", "log_loss", "calibration_gap", "simulated")}
+        summary["checks_failed"] = sum(not check["passed"] for check in report["checks"])
+        result: dict[str, Any] = {"fingerprint": read.fingerprint, "summary": summary, "report": report}
+        result["predictions"] = predictions.to_bytes()
         with transaction.atomic():
             is_new = not snapshot.evaluations.filter(case_set=case_set, fingerprint=read.fingerprint).exists()
             snapshot.evaluations.update_or_create(case_set=case_set, defaults=result)
@@ -82,4 +85,4 @@ def compare_evaluations(before: Evaluation, after: Evaluation) -> dict[str, Any]
     result = compare(predictions_of(before), predictions_of(after))
     if before.snapshot.hash == after.snapshot.hash:
         result["verdict"] = "same"
-    return result | {"simulated": before.report["simulated"] or after.report["simulated"]}
+    return result | {"simulated": before.summary["simulated"] or after.summary["simulated"]}

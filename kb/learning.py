@@ -42,6 +42,7 @@ def ensure_learning(kb: KnowledgeBase, authored: Authored, progress: Progress = 
     [cases], read = load_cases(kb, LEARNING, [authored.vocabulary])
     learned = learn(authored.vocabulary, cases, authored.settings, progress)
     stored = {"weights": json.dumps(learned_to_part(learned)), "case_keys": case_keys(cases.ids).tobytes()}
+    stored["cases_fingerprint"] = read.fingerprint
     with transaction.atomic():
         learning, _ = kb.learnings.get_or_create(fingerprint=fingerprint_of(authored, read), defaults=stored)
         # The one before stays too: a page may be reading it, and undoing an edit then costs nothing.

@@ -78,7 +78,7 @@ def prior_proposal(draft: Authored, diagnosis: str, prior: float) -> Proposal:
 def rule_proposal(draft: Authored, text: str, replaced: str = "") -> Proposal:
     rule, old = WrittenRule(text=parse_rule(text, draft.vocabulary).text()), WrittenRule(text=replaced)
     if replaced and old.key not in draft.edits:
-        raise Refusal("A colleague has changed or removed the rule that you are editing. Open the rules again.")
+        raise Refusal("A colleague has changed or removed this rule. The list below shows how the rules stand now.")
     if rule.key in draft.edits and rule != old:
         raise Refusal("The draft already has this rule.")
     return Proposal([rule], [old.key] if replaced else [])

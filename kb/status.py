@@ -12,7 +12,7 @@ from kb.case_sets import case_sets
 from kb.draft import authored_of
 from kb.evaluations import current_evaluations
 from kb.learning import current_learning
-from kb.models import KnowledgeBase, Snapshot
+from kb.models import KnowledgeBase, Review, Snapshot
 from kb.models.cases import HELD_OUT, LEARNING
 from kb.snapshots import knowledge_of
 
@@ -29,7 +29,7 @@ class Status:
     def __init__(self, kb: KnowledgeBase, user: Any) -> None:
         self.kb, self.user = kb, user
         self.sizes = {name: cases.size for name, cases in case_sets(kb).items()}
-        self.reports = {number: row.report for number, row in current_evaluations(kb).items()}
+        self.summaries = {number: row.summary for number, row in current_evaluations(kb).items()}
         self.newest: Snapshot | None = kb.snapshots.first()
 
     @cached_property
@@ -37,12 +37,12 @@ class Status:
         return authored_of(self.kb)
 
     @property
-    def live_report(self) -> dict[str, Any] | None:
-        return self.reports.get(self.kb.live.number) if self.kb.live else None
+    def live_summary(self) -> dict[str, Any] | None:
+        return self.summaries.get(self.kb.live.number) if self.kb.live else None
 
     @property
     def trends(self) -> dict[str, dict[int, float]]:
-        scored = {number: report for number, report in self.reports.items() if report["cases"]}
+        scored = {number: report for number, report in self.summaries.items() if report["cases"]}
         measures = {"Log loss": "log_loss", "Calibration gap": "calibration_gap"} if scored else {}
         return {title: {number: report[key] for number, report in scored.items()} for title, key in measures.items()}
 
@@ -65,6 +65,10 @@ class Status:
 
         if not self.sizes[LEARNING] and not kb.inherited_id:
             return Step("There are no cases to learn from yet.", "Import cases", page("import", "cases"), "kb.add_case")
+        if waiting := kb.snapshots.filter(reviews__state=Review.State.OPEN).first():
+            return Step(
+                f"{waiting} is waiting for a review.", "Review it", waiting.get_absolute_url(), "kb.add_snapshot"
+            )
         if newest is None or self.unsaved or self.relearned:
             text = "The draft has changed since the last snapshot." if newest else "The draft has not been scored yet."
             return Step(text, "Take a snapshot", page("overview") + "#snapshot", "kb.add_snapshot")

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from kb.views import checks, derived, files, overview, rules, snapshots, weight_editor, weights
+from kb.views import checks, comparison, derived, files, overview, reports, rules, snapshots, weight_editor, weights
 
 app_name = "kb"
 pages = [
@@ -30,8 +30,17 @@ pages = [
     path("review/", checks.review_list, name="review"),
     path("snapshots/", snapshots.timeline, name="snapshots"),
     path("snapshots/take/", snapshots.take, name="take_snapshot"),
-    path("snapshots/<int:number>/", snapshots.report, name="snapshot"),
+    path("snapshots/<int:number>/", reports.report, name="snapshot"),
     path("snapshots/<int:number>/publish/", snapshots.publish, name="publish"),
+    path("snapshots/<int:number>/review/", snapshots.review, name="snapshot_review"),
+    path("snapshots/<int:number>/restore/", snapshots.restore, name="restore"),
+    path("snapshots/<int:number>/report.html", reports.report_file, name="report_file"),
+    path("snapshots/<int:number>/tables.csv", reports.tables, name="tables"),
+    path("snapshots/<int:number>/predictions.csv", reports.predictions, name="predictions"),
+    path("snapshots/compare/", comparison.choose, name="compare"),
+    path("snapshots/compare/<int:a>/<int:b>/", comparison.compare, name="compare"),
+    path("snapshots/compare/<int:a>/<int:b>/edits/", comparison.edits, name="compare_edits"),
+    path("snapshots/compare/<int:a>/<int:b>/case/<int:pk>/", comparison.patient, name="compare_patient"),
     path("snapshots/<int:number>/document.json", snapshots.document, name="document"),
 ]
 urlpatterns = [path("<slug:code>/", include(pages))]

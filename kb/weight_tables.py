@@ -23,10 +23,6 @@ def position(value: float) -> float:
     return min(max(0.5 + math.log(value) / math.log(WIDEST_RATIO) / 2, 0), 1)
 
 
-def answer_codes(weights: Weights, finding: Finding) -> list[str]:
-    return weights.counts.grid.answer_codes(finding) if finding.is_number else [a.code for a in finding.shown_answers]
-
-
 @dataclass(frozen=True)
 class WeightRow:
     weights: Weights
@@ -63,6 +59,17 @@ class WeightRow:
         return figures | {"counts": weights.share_that_counts[counts.grid.finding_of[self.cell[0]]]}
 
     @property
+    def replaced_by(self) -> Finding | None:
+        return self.weights.replaced_by.get(self.finding.code)
+
+    @property
+    def curve_range(self) -> list[float]:
+        """The lowest and highest ratio inside a band, where the method follows a finer curve."""
+        model = self.weights.knowledge.model()
+        ratios = model.ratios[model.grid.rows_for(self.finding, self.answer), self.cell[1]]
+        return [ratios.min(), ratios.max()] if ratios.max() > 1.5 * ratios.min() else []
+
+    @property
     def forest(self) -> str:
         marks = ("low", "high", "learned", "in_force")
         return "".join(f"--{name}:{position(self.figures[name]):.1%};" for name in marks)
@@ -90,7 +97,7 @@ class WeightRow:
 
 
 def weight_rows(weights: Weights, finding: Finding, diagnosis: Diagnosis) -> list[WeightRow]:
-    return [WeightRow(weights, finding, answer, diagnosis) for answer in answer_codes(weights, finding)]
+    return [WeightRow(weights, finding, answer, diagnosis) for answer in weights.counts.grid.shown_codes(finding)]
 
 
 @dataclass(frozen=True)
@@ -118,7 +125,7 @@ def heat_rows(weights: Weights, findings: Sequence[Finding]) -> Iterator[dict[st
     edited = {(o.finding, o.answer, o.diagnosis) for o in authored.overrides}
     for finding in findings:
         rows = []
-        for answer in answer_codes(weights, finding):
+        for answer in weights.counts.grid.shown_codes(finding):
             row = grid.rows(finding).start + grid.answer_codes(finding).index(answer)
             ratios, thin, cells = weights.in_force[row].tolist(), weights.thin[row].tolist(), []
             for at, code in columns:

@@ -37,6 +37,7 @@ CORRECTION_LEVEL = 1.0
 # The cases then widen or narrow the corrections' prior, by MacKay's update. Corrections share their
 # information with each other and with the weights, so each is credited with only part of its curvature.
 ROUNDS, OWN_CURVATURE, SPREAD_PSEUDO_COUNT = 3, 0.4, 4
+CAUTION = 4
 MOST_STEPS = 60
 DIGITS = 6
 
@@ -53,7 +54,7 @@ def calibrate(counts: Counts, cases: Cases, states: Floats, progress: Progress, 
         calibration = Calibration(
             grid=fine.grid,
             total=fine.total,
-            weights=smoothed.weights.round(DIGITS),
+            weights=smoothed.weights,
             variances=smoothed.variances.round(DIGITS),
             corrections=np.zeros_like(smoothed.weights),
             overlap=np.zeros((findings, findings)),
@@ -71,14 +72,17 @@ def calibrate(counts: Counts, cases: Cases, states: Floats, progress: Progress, 
             strength, crowding = objective.strength_and_crowding(values)
             calibration = replace(
                 calibration,
-                corrections=((basis @ values.corrections)[:-1] * fine.informed).round(DIGITS),
+                corrections=(basis @ values.corrections)[:-1] * fine.informed,
                 overlap=objective.overlap,
                 overlap_strength=round(strength, DIGITS),
                 crowding=round(crowding, DIGITS),
                 rivalry=np.exp(values.rivalry).round(DIGITS),
             )
     progress(1)
-    return calibration
+    # A handful of cases cannot show which findings overlap, so what they teach is held back.
+    trust = len(cases) ** 2 / max(len(cases) ** 2 + CAUTION * calibration.learned_findings.sum(), 1)
+    weights, corrections = ((trust * table).round(DIGITS) for table in (calibration.weights, calibration.corrections))
+    return replace(calibration, weights=weights, corrections=corrections)
 
 
 def _fine_counts(bands: Grid, cases: Cases, states: Floats) -> tuple[Counts, list[Floats], list[Floats]]:

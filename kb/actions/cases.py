@@ -115,6 +115,13 @@ def delete_cases(kb: KnowledgeBase, cases: QuerySet[Case], *, user: Actor) -> No
         _cases_changed(kb, user, "Cases", after=f"{deleted.get('kb.Case', 0):,} deleted")
 
 
+def note_held_out_access(kb: KnowledgeBase, user: Actor, what: str, case: Case | None = None) -> None:
+    """Call this before showing anything of a single held-out patient."""
+    require(user, "kb.view_case")
+    require(user, "kb.open_held_out")
+    record(kb, user, "access", what, after="opened with held-out access", case=case)
+
+
 def _cases_changed(kb: KnowledgeBase, user: Actor, subject: str, **details: Any) -> None:
     record(kb, user, "cases", subject, **details)
     kb.validations.only("pk").delete()

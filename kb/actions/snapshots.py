@@ -1,4 +1,4 @@
-"""Freezing the draft, and making a snapshot live."""
+"""Freezing the draft."""
 
 import json
 
@@ -8,7 +8,6 @@ from inference.progress import Progress, no_progress
 from kb import jobs
 from kb.actions.writing import record, writing
 from kb.draft import authored_of
-from kb.evaluations import current_evaluations
 from kb.learning import ensure_learning, knowledge_from
 from kb.models import Job, KnowledgeBase, Learning, Snapshot
 from kb.roles import Actor, name_of, require
@@ -42,16 +41,3 @@ def store_snapshot(
     record(kb, user, "snapshot", str(snapshot), after="taken", reason=note)
     jobs.request(kb, Job.Kind.EVALUATE)
     return snapshot
-
-
-def publish(snapshot: Snapshot, *, user: Actor) -> None:
-    kb = snapshot.kb
-    with writing(kb, user, "kb.publish"):
-        if kb.live_id == snapshot.pk:
-            return
-        if snapshot.number not in current_evaluations(kb):
-            raise Refusal(f"{snapshot} is still being evaluated. Publish it when its result is in.")
-        record(kb, user, "publication", "Live snapshot", before=str(kb.live or ""), after=str(snapshot))
-        snapshot.publications.create(author=name_of(user))
-        kb.live = snapshot
-        kb.save(update_fields=["live"])

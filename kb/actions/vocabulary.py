@@ -37,7 +37,7 @@ def curating(kb: KnowledgeBase, user: Actor, permission: str, reason: str = "") 
     with editing(kb, user, permission, reason) as before:
         yield kb
         after = authored_of(kb)
-        _check_stored_answers(kb, before.vocabulary, after.vocabulary)
+        check_stored_answers(kb, before.vocabulary, after.vocabulary)
         _check_rules_keep_their_meaning(before, after)
         if lives_on_inherited_weights(kb):
             _check_nothing_needs_recounting(before.vocabulary, after.vocabulary)
@@ -78,7 +78,7 @@ def _check_nothing_needs_recounting(before: Vocabulary, after: Vocabulary) -> No
     )
 
 
-def _check_stored_answers(kb: KnowledgeBase, before: Vocabulary, after: Vocabulary) -> None:
+def check_stored_answers(kb: KnowledgeBase, before: Vocabulary, after: Vocabulary) -> None:
     def readable(finding: vocabulary.Finding) -> set[str | type]:
         return {float} if finding.is_number else set(finding.answer_by_code)
 

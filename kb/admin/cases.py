@@ -9,7 +9,7 @@ from unfold.widgets import UnfoldAdminTextInputWidget, UnfoldBooleanSwitchWidget
 
 from inference.cases import DEFINITE, POSSIBLE
 from inference.vocabulary import Vocabulary
-from kb.actions.cases import delete_cases, save_case
+from kb.actions.cases import delete_cases, note_held_out_access, save_case
 from kb.admin.base import KbFilter, KbRowAdmin
 from kb.answer_form import PREFIX, answer_fields, given_answers, initial_answers, sections
 from kb.case_sets import case_sets, visible_cases
@@ -102,6 +102,12 @@ class CaseAdmin(KbRowAdmin):
 
     def get_queryset(self, request: Any) -> QuerySet[Case]:
         return visible_cases(request.user)
+
+    def get_object(self, request: Any, *args: Any, **kwargs: Any) -> Case | None:
+        case: Case | None = super().get_object(request, *args, **kwargs)
+        if case and case.case_set != LEARNING:
+            note_held_out_access(case.kb, request.user, f"Case {case}", case)
+        return case
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["case_id"] if obj else []

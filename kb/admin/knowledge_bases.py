@@ -3,8 +3,10 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.defaultfilters import yesno
 
 from kb.actions.vocabulary import create_kb, curating
+from kb.actions.writing import record
 from kb.admin.base import ActionAdmin
 from kb.models import KnowledgeBase
 from kb.navigation import enter
@@ -19,7 +21,13 @@ class KnowledgeBaseAdmin(ActionAdmin):
             "Arithmetic",
             {"fields": ["method", "exclusive", "possible_weight", "modified_discount", "modified_normalised"]},
         ),
+        ("Publishing", {"fields": ["needs_second_person"]}),
     ]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        # Otherwise whoever it is meant to hold back could turn it off.
+        is_administrator = request.user.has_perm("kb.delete_knowledgebase")
+        return super().get_readonly_fields(request, obj) + ["needs_second_person"] * (not is_administrator)
 
     def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> dict[str, list[str]]:
         return {} if obj else {"code": ["name"]}
@@ -36,6 +44,9 @@ class KnowledgeBaseAdmin(ActionAdmin):
             create_kb(obj, user=request.user)
             return
         with curating(KnowledgeBase.objects.get(pk=obj.pk), request.user, "kb.change_knowledgebase") as kb:
+            if "needs_second_person" in form.fields and kb.needs_second_person != obj.needs_second_person:
+                said = {"before": yesno(kb.needs_second_person), "after": yesno(obj.needs_second_person)}
+                record(kb, request.user, "settings", "Publishing needs a second person", **said)
             for name in form.fields:
                 setattr(kb, name, getattr(obj, name))
             kb.save()

@@ -6,7 +6,8 @@ from pathlib import Path
 from django.db import transaction
 
 from kb.actions.cases import import_cases
-from kb.actions.snapshots import publish, take_snapshot
+from kb.actions.publishing import publish
+from kb.actions.snapshots import take_snapshot
 from kb.actions.term_files import import_terms
 from kb.actions.vocabulary import create_kb
 from kb.evaluations import bring_up_to_date

@@ -2,7 +2,7 @@ from kb.models.cases import Case
 from kb.models.edits import Edit
 from kb.models.history import Change
 from kb.models.knowledge_base import KnowledgeBase
-from kb.models.snapshots import Evaluation, Learning, Publication, Snapshot, Validation
+from kb.models.snapshots import Evaluation, Learning, Publication, Review, Snapshot, Validation
 from kb.models.vocabulary import Answer, Diagnosis, Finding
 from kb.models.work import Job, Upload
 
@@ -18,6 +18,7 @@ __all__ = [
     "KnowledgeBase",
     "Learning",
     "Publication",
+    "Review",
     "Snapshot",
     "Upload",
     "Validation",

@@ -34,6 +34,9 @@ class KnowledgeBase(models.Model):
     )
     modified_normalised = models.BooleanField("the modified formula sums to 1", default=Settings.modified_normalised)
 
+    needs_second_person = models.BooleanField(
+        default=False, help_text="A snapshot goes live only once someone else has approved it. Set by an administrator."
+    )
     live = models.ForeignKey("Snapshot", models.SET_NULL, null=True, blank=True, editable=False, related_name="+")
     # The learned weights of an imported snapshot, in force until there are learning cases.
     inherited = models.ForeignKey("Learning", models.SET_NULL, null=True, blank=True, editable=False, related_name="+")

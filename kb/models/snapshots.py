@@ -13,6 +13,7 @@ class Learning(models.Model):
     kb = models.ForeignKey(KnowledgeBase, models.CASCADE, related_name="learnings")
     fingerprint = models.CharField(max_length=64)
     weights = models.TextField()
+    cases_fingerprint = models.CharField(max_length=64, blank=True)
     case_keys = models.BinaryField()  # a hash of each id, to keep these cases out of every evaluation
 
     class Meta:
@@ -74,7 +75,7 @@ class Snapshot(models.Model):
 
 class EvaluationManager(models.Manager["Evaluation"]):
     def get_queryset(self) -> models.QuerySet["Evaluation"]:
-        return super().get_queryset().defer("predictions")
+        return super().get_queryset().defer("report", "predictions")
 
 
 class Evaluation(models.Model):
@@ -83,6 +84,7 @@ class Evaluation(models.Model):
     snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="evaluations")
     case_set = models.CharField(max_length=100)
     fingerprint = models.CharField(max_length=64)
+    summary = models.JSONField()  # the few figures that lists show
     report = models.JSONField()
     predictions = models.BinaryField()
     time = models.DateTimeField(auto_now=True)
@@ -102,9 +104,34 @@ class Publication(models.Model):
     snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="publications")
     author = models.CharField(max_length=150)
     time = models.DateTimeField(default=timezone.now)
+    waiver = models.TextField(blank=True)
 
     class Meta:
         ordering = ["-pk"]
 
     def __str__(self) -> str:
         return f"Publication of {self.snapshot}"
+
+
+class Review(models.Model):
+    class State(models.TextChoices):
+        OPEN = "in review"
+        APPROVED = "approved"
+        DECLINED = "declined"
+
+    snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="reviews")
+    state = models.CharField(max_length=20, choices=State, default=State.OPEN)
+    requester = models.CharField(max_length=150)
+    note = models.TextField(blank=True)
+    reviewer = models.CharField(max_length=150, blank=True)
+    answer = models.TextField(blank=True)
+    time = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["snapshot"], condition=models.Q(state="in review"), name="one_open_review")
+        ]
+
+    def __str__(self) -> str:
+        return f"Review of {self.snapshot}"

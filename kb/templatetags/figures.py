@@ -1,6 +1,7 @@
 """Numbers and charts, as every page shows them."""
 
 from django import template
+from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 
 from evaluation import charts, tables
@@ -36,3 +37,15 @@ def probability(value: float) -> str:
 def chart(name: str, *arguments: object) -> str:
     svg: str = getattr(charts, f"{name}_plot")(*arguments)
     return mark_safe(svg)
+
+
+@register.filter
+def range_below(cell: str) -> str:
+    """A figure's interval goes under it, to keep a table narrow."""
+    value, _, interval = cell.partition(" (")
+    return format_html("{}<small>{}</small>", value, interval.rstrip(")")) if " to " in interval else cell
+
+
+@register.filter
+def factor(value: float | None) -> str:
+    return tables.NOTHING if value is None else f"× {tables.ratio(max(value, 1e-6))}" if value else "excluded"

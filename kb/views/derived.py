@@ -10,11 +10,12 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from evaluation.criteria import criteria_accuracy
+from evaluation.differences import override_subject
 from evaluation.impact import Baseline
 from inference.errors import Refusal
 from inference.expressions import YesNo
 from inference.grammar import parse_formula
-from inference.vocabulary import Finding, Kind, Vocabulary
+from inference.vocabulary import Finding, Kind, Vocabulary, folded
 from kb.actions.derived import Superseded, finding_stamp, save_derived, with_derived
 from kb.draft import authored_of
 from kb.files.guessing import code_from
@@ -33,14 +34,18 @@ def _opened(vocabulary: Vocabulary, code: str) -> Finding:
     return vocabulary.finding(code)
 
 
-def _typed(old: Finding, data: QueryDict) -> tuple[Finding, PointsTable | None]:
+def _typed(old: Finding, data: QueryDict, vocabulary: Vocabulary) -> tuple[Finding, PointsTable | None]:
     text: dict[str, Any] = {
         name: data.get(name, "").strip() for name in ("name", "formula", "help_text", "criteria_for")
     }
     kind = cast(Kind, data["kind"]) if data.get("kind") in KINDS else "yes_no"
     ticks: dict[str, Any] = {name: name in data for name in ("replaces_parts", "also_asked")}
     finding = replace(old, kind=kind, answers=old.answers if old.kind == kind else (), **text, **ticks)
-    finding = replace(finding, code=old.code or code_from(finding.name.lower(), set()), unit=data.get("unit", "")[:40])
+    finding = replace(
+        finding,
+        code=old.code or code_from(f"{finding.name} ", set(map(folded, vocabulary.finding_by_code))),
+        unit=data.get("unit", "")[:40],
+    )
     if "needed" not in data:
         return finding, None
     rows = zip(*(data.getlist(name) for name in ("points", "condition", "group")), strict=False)
@@ -89,7 +94,7 @@ def edit(request: Request, kb: KnowledgeBase, finding: str = "") -> HttpResponse
     context: dict[str, Any] = {"seen": finding_stamp(old), "diagnoses": vocabulary.shown_diagnoses, "code": finding}
     table = PointsTable(rows=(("", "", ""),) * 4) if "criteria" in request.GET else None
     if request.method == "POST":
-        shown, table = _typed(old, request.POST)
+        shown, table = _typed(old, request.POST, vocabulary)
         seen = context["seen"] = request.POST.get("seen", "")
         try:
             if not 0 < len(shown.name) <= 200 or not (table or shown.formula):
@@ -117,14 +122,19 @@ def edit(request: Request, kb: KnowledgeBase, finding: str = "") -> HttpResponse
 @kb_page("kb.change_finding")
 def preview(request: Request, kb: KnowledgeBase) -> HttpResponse:
     draft, context = authored_of(kb), dict[str, Any]()
-    finding, table = _typed(_opened(draft.vocabulary, request.POST.get("code", "")), request.POST)
+    finding, table = _typed(_opened(draft.vocabulary, request.POST.get("code", "")), request.POST, draft.vocabulary)
     try:
         if table and any(text.strip() for _, text, _ in table.rows):
             finding = replace(finding, formula=table.formula(draft.vocabulary))
         if finding.formula:
             vocabulary = with_derived(draft.vocabulary, finding)
             parse_formula(finding := vocabulary.finding(finding.code), vocabulary)
-            replace(draft, vocabulary=vocabulary).check()
+            (edited := replace(draft, vocabulary=vocabulary)).check()
+            own = next(one for one in edited.derivations.derived if vocabulary.findings[one.column] == finding)
+            context["replaced"] = replaced = [vocabulary.findings[at] for at in own.parts if finding.replaces_parts]
+            context["muted"] = [
+                override_subject(o, vocabulary) for o in draft.overrides if vocabulary.finding(o.finding) in replaced
+            ]
             context["item"] = _on_cases(finding, ready_baseline(kb))
     except Refusal as refusal:
         context = mistake_in(finding.formula, refusal)

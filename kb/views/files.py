@@ -12,7 +12,7 @@ from django.utils import timezone
 from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from inference.errors import Refusal
-from kb.actions.cases import Imported, import_cases
+from kb.actions.cases import Imported, import_cases, note_held_out_access
 from kb.actions.term_files import import_terms
 from kb.case_sets import visible_cases
 from kb.draft import vocabulary_of
@@ -107,6 +107,8 @@ def export_file(request: Request, kb: KnowledgeBase, what: str, ending: str) -> 
     if ending not in CONTENT_TYPES:
         raise Http404
     if what == "cases":
+        if request.user.has_perm("kb.open_held_out"):
+            note_held_out_access(kb, request.user, "An export of all cases")
         dataset = CaseExport(vocabulary_of(kb), visible_cases(request.user).filter(kb=kb)).export()
     else:
         dataset = RESOURCES[what](kb).export()

@@ -15,7 +15,7 @@ from inference.errors import Refusal
 from inference.grammar import parse_rule
 from inference.rules import Rule
 from inference.vocabulary import Vocabulary
-from kb.actions.edits import save_edits
+from kb.actions.edits import Conflict, save_edits, stamp
 from kb.draft import authored_of
 from kb.files.writing import CONTENT_TYPES, file_bytes
 from kb.models import KnowledgeBase
@@ -26,7 +26,7 @@ MOST_CASES_LISTED = 200
 
 
 def _typed(data: QueryDict) -> dict[str, str]:
-    return {name: data.get(name, "") for name in ("text", "replaced", "reason", "source")}
+    return {name: data.get(name, "") for name in ("text", "replaced", "reason", "source", "seen")}
 
 
 def builder_choices(vocabulary: Vocabulary) -> dict[str, Any]:
@@ -50,13 +50,25 @@ def rules(request: Request, kb: KnowledgeBase) -> HttpResponse:
     if request.method == "POST":
         try:
             proposal = rule_proposal(draft, typed["text"], typed["replaced"])
-            save_edits(kb, proposal, user=request.user, reason=typed["reason"], source=typed["source"])
+            save_edits(
+                kb,
+                proposal,
+                user=request.user,
+                reason=typed["reason"],
+                source=typed["source"],
+                seen=typed["seen"].split(),
+            )
             messages.success(request, "The rule is in the draft.")
             return redirect("kb:rules", kb.code)
+        except Conflict as conflict:
+            problems, typed["seen"] = (
+                [*conflict.problems, "Save again to replace it."],
+                " ".join(map(stamp, conflict.theirs)),
+            )
         except Refusal as refusal:
             problems = refusal.problems
     elif old := next((rule for rule in draft.rules if rule.text == request.GET.get("edit")), None):
-        typed = {"text": old.text, "replaced": old.text, "reason": old.reason, "source": old.source}
+        typed = {"text": old.text, "replaced": old.text, "reason": old.reason, "source": old.source, "seen": stamp(old)}
     rows, choices = list(zip(draft.rules, draft.parsed_rules, strict=True)), builder_choices(draft.vocabulary)
     return page(request, "kb/rules/page.html", "Rules", rows=rows, typed=typed, problems=problems, choices=choices)
 

@@ -18,7 +18,7 @@ from kb.draft import authored_of
 from kb.models import KnowledgeBase
 from kb.proposals import Proposal, accuracy_proposal, prior_proposal, ratio_proposal, read_percentage
 from kb.views.base import Request, kb_page, learned_draft, ready_baseline
-from kb.weight_tables import WeightRow, answer_codes, prior_row
+from kb.weight_tables import WeightRow, prior_row
 
 SAVED = {"HX-Trigger": "saved"}
 
@@ -63,7 +63,7 @@ def editor(request: Request, kb: KnowledgeBase) -> HttpResponse:
     if not finding:
         context["prior"] = prior_row(weights, context["diagnosis"])
     elif diagnosis:
-        if answer not in answer_codes(weights, context["finding"]):
+        if answer not in weights.counts.grid.answer_codes(context["finding"]):
             raise Http404
         context["row"] = WeightRow(weights, context["finding"], answer, context["diagnosis"])
     context["edit"] = getattr(context.get("row") or context.get("prior"), "edit", None)

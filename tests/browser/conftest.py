@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.made_up import clinic_csv
+
 ROOT = Path(__file__).resolve().parents[2]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 expect.set_options(timeout=15_000)
@@ -66,3 +68,19 @@ def page(browser, site):
         page.wait_for_url("**/admin/")
         yield page
         assert not faults
+
+
+@pytest.fixture
+def clinic(page, site, saved, request):
+    """Its card on the home page."""
+    code = request.node.name[5:25]
+    site.command("import_cases", code, saved(clinic_csv()), "--create")
+    page.add_init_script(
+        "addEventListener('click', (e) => e.detail && (sessionStorage.clicks = +(sessionStorage.clicks ?? 0) + 1))"
+    )
+    page.goto("/")
+    return page.get_by_role("region", name=code)
+
+
+def clicks(page):
+    return int(page.evaluate("sessionStorage.clicks"))

@@ -45,6 +45,7 @@ def test_from_a_file_to_a_consultation(page, saved):
     page.get_by_role("button", name="Take a snapshot").click()
     expect(page.get_by_text("The calibration gap went from")).to_be_visible()
     expect(page.get_by_role("img", name="Calibration plot").first).to_contain_text("Snapshot 1")
+    page.get_by_role("link", name="Publish").click()
     page.get_by_role("button", name="Publish").click()
     expect(page.get_by_text("Snapshot 2 is live.")).to_be_visible()
 

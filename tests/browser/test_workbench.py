@@ -1,23 +1,6 @@
-import pytest
 from playwright.sync_api import expect
 
-from tests.made_up import clinic_csv
-
-
-@pytest.fixture
-def clinic(page, site, saved, request):
-    """Its card on the home page."""
-    code = request.node.name[5:25]
-    site.command("import_cases", code, saved(clinic_csv()), "--create")
-    page.add_init_script(
-        "addEventListener('click', (e) => e.detail && (sessionStorage.clicks = +(sessionStorage.clicks ?? 0) + 1))"
-    )
-    page.goto("/")
-    return page.get_by_role("region", name=code)
-
-
-def clicks(page):
-    return int(page.evaluate("sessionStorage.clicks"))
+from tests.browser.conftest import clicks
 
 
 def choose(page, label, option):

@@ -256,3 +256,27 @@ def test_the_gradient_is_the_slope_of_the_loss(monkeypatch):
 )
 def test_a_record_of_only_abnormal_answers_is_noticed(answers, noticed):
     assert looks_present_only(VOCABULARY, answer_array(VOCABULARY, [answers])).tolist() == [noticed]
+
+
+@pytest.mark.parametrize("method", ["calibrated", "classical"])
+def test_overrides_of_one_answer_hold_together_or_give_way_together(method):
+    def achieved(**ratios):
+        overrides = tuple(Override(finding="fever", answer="yes", diagnosis=d, ratio=r) for d, r in ratios.items())
+        knowledge = edited(learned(True), overrides=overrides)
+        before, after = ask(knowledge, method), ask(knowledge, method, fever="yes")
+        found = {d: odds(after[d]) / odds(before[d]) for d in ratios}
+        model = knowledge.model(method)
+        shown = model.ratios[model.grid.rows_for(VOCABULARY.finding("fever"), "yes")[0]]
+        assert found == pytest.approx({d: shown[VOCABULARY.diagnosis_by_code[d]] for d in ratios})
+        return found
+
+    assert achieved(gout=3, ra=0.1) == pytest.approx({"gout": 3, "ra": 0.1})
+    assert all(1 < ratio < 10 for ratio in achieved(gout=10, ra=10).values())
+
+
+def test_four_cases_give_no_certainty_however_many_findings_agree():
+    vocabulary = Vocabulary(
+        tuple(Finding(code=f"f{at}") for at in range(20)), (Diagnosis(code="a"), Diagnosis(code="b"))
+    )
+    rows = [(dict.fromkeys(vocabulary.finding_by_code, a), {d: 1.0}) for a, d in (("yes", "a"), ("no", "b"))] * 2
+    assert 0.5 < ask(knowledge_of(cases_of(rows, vocabulary), vocabulary, exclusive=True), **rows[0][0])["a"] < 0.9999

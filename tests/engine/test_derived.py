@@ -35,6 +35,7 @@ def computed(finding, **answers):
     [
         ("age_at_onset -0.4", 16),
         ("2 + 3 * 2 ^ 2", 14),
+        ("-2^2 + 2^-1", -3.5),
         ("(2 + 3) * 4 / 2 / 5", 2),
         ("1 / (age_at_onset - 16.4)", np.nan),
     ],

@@ -34,7 +34,7 @@ def as_json(command, *words):
 def test_the_loop(clinic, command, predict):
     command("snapshot", "clinic")
     command("publish", "clinic", 1)
-    command("override", "clinic", "stiffness=Yes", "gout", "200", "--reason", "A bad idea")
+    command("override", "clinic", "stiffness=Yes", "gout", "2000", "--reason", "A bad idea")
     command("add_rule", "clinic", AGE_16, "--reason", "By definition")
     command("snapshot", "clinic", "-m", "Two edits")
 
@@ -48,7 +48,9 @@ def test_the_loop(clinic, command, predict):
     child = "case_id,age_at_onset\nchild,15\n"
     assert predict(text=child)["child"]["ra"] > 0
     assert "Snapshot 1" in command.messages.getvalue()
-    command("publish", "clinic", 2)
+    with pytest.raises(CommandError, match="worse than the live"):
+        command("publish", "clinic", 2)
+    command("publish", "clinic", 2, "--waiver", "Only a trial")
     assert predict(text=child)["child"]["ra"] == 0
 
 

@@ -2,7 +2,7 @@ import pytest
 from django.contrib.auth.models import Group
 from django.core.exceptions import PermissionDenied
 
-from kb.actions.snapshots import publish
+from kb.actions.publishing import publish
 from kb.roles import ROLES
 from tests.site.helpers import add_rule, work
 

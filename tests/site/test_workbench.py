@@ -182,6 +182,12 @@ def test_a_derived_finding_that_names_itself_is_refused(clinic, expert):
     assert not clinic.findings.filter(code="loop").exists()
 
 
+def test_new_derived_findings_never_share_a_code(clinic, expert):
+    for name in ("Возраст", "Боль", "Fever"):
+        expert.post("/kb/clinic/derived/new/", {"name": name, "kind": "yes_no", "formula": "stiffness", "reason": "x"})
+    assert clinic.findings.exclude(formula="").count() == 3
+
+
 def test_every_snapshot_runs_the_checks(clinic, expert, command):
     check = {
         "name": "Onset at 12",

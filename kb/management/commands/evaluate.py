@@ -7,7 +7,7 @@ from inference.vocabulary import folded
 from kb.evaluations import evaluated
 from kb.management.base import BayesideCommand
 from kb.models.cases import HELD_OUT
-from kb.snapshots import find_kb, find_snapshot
+from kb.snapshots import find_kb, find_snapshot, knowledge_of
 
 
 class Command(BayesideCommand):
@@ -25,4 +25,5 @@ class Command(BayesideCommand):
         found = find_snapshot(find_kb(kb), snapshot)
         report = {"kb": kb, "snapshot": found.number, "hash": found.hash, "case_set": cohort}
         report |= evaluated(found, cohort).report
-        self.stdout.write(dumps(report, indent=1) if json else f"{found} of {kb}. {report_text(report, cohort)}")
+        text = f"{found} of {kb}. {report_text(report, cohort, knowledge_of(found).vocabulary)}"
+        self.stdout.write(dumps(report, indent=1) if json else text)

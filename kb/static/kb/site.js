@@ -14,6 +14,8 @@ window.addEventListener("pageshow", () => {
   for (const form of document.querySelectorAll("[data-once]")) form.ariaBusy = null;
 });
 
+document.addEventListener("change", (event) => event.target.matches("[data-submits]") && event.target.form.submit());
+
 // A failed request must not leave the last answer standing as if it were current.
 function showFailure(target, text) {
   const notice = Object.assign(document.createElement("p"), { className: "notice bad", role: "alert", textContent: text });
