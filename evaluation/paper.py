@@ -108,3 +108,12 @@ def accuracy_coefficients(truth: Floats, predicted: Floats) -> list[Row]:
     closeness = 1 - np.abs(truth - predicted)
     groups = {"definite": truth == DEFINITE, "possible": truth == POSSIBLE, "not made": truth == 0, "all": truth >= 0}
     return [{"group": name, "n": int(pairs.sum()), "q": mean(closeness[pairs])} for name, pairs in groups.items()]
+
+
+def tables(truth: Floats, predicted: Floats, diagnoses: Sequence[str]) -> dict[str, list[Row]]:
+    return {
+        "by_diagnosis": mean_probabilities(truth, predicted, diagnoses),
+        "by_rank": by_rank(truth, predicted),
+        "by_band": by_band(truth, predicted),
+        "accuracy_coefficients": accuracy_coefficients(truth, predicted),
+    }

@@ -15,6 +15,7 @@ from evaluation.scores import scores
 from inference.arrays import Floats
 from inference.cases import Cases
 from inference.knowledge import Knowledge
+from inference.settings import METHODS
 
 
 def evaluate(knowledge: Knowledge, cases: Cases) -> tuple[dict[str, Any], Predictions]:
@@ -52,10 +53,7 @@ def evaluate(knowledge: Knowledge, cases: Cases) -> tuple[dict[str, Any], Predic
         "top_five": paper.top_five(truth, predicted),
         **paper.sensitivity_and_specificity(truth, predicted),
         "roc": paper.roc(truth, predicted),
-        "by_diagnosis": paper.mean_probabilities(truth, predicted, diagnoses),
-        "by_rank": paper.by_rank(truth, predicted),
-        "by_band": paper.by_band(truth, predicted),
-        "accuracy_coefficients": paper.accuracy_coefficients(truth, predicted),
+        "paper": {m: paper.tables(truth, knowledge.predict(cases.answers, m), diagnoses) for m in METHODS},
     }, predictions
 
 

@@ -1,11 +1,14 @@
 """A report's figures laid out as tables, once for pages and text alike."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from inference.settings import METHODS
 from inference.vocabulary import Vocabulary
 
 NOTHING = "–"
+Cells = Callable[[dict[str, Any]], list[str]]
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,12 @@ class Table:
     note: str
     headers: list[str]
     rows: list[list[str]]
+    groups: Sequence[tuple[str, int]] = ()  # headings above the headers, each with the columns that it spans
+
+    @property
+    def full_headers(self) -> list[str]:
+        above = [name for name, span in self.groups for _ in range(span)] or [""] * len(self.headers)
+        return [f"{name}: {header}" if name else header for name, header in zip(above, self.headers, strict=True)]
 
 
 def figure(value: float | None, digits: int = 3) -> str:
@@ -21,7 +30,10 @@ def figure(value: float | None, digits: int = 3) -> str:
 
 
 def percent(value: float | None, digits: int = 0) -> str:
-    return NOTHING if value is None else f"{value:z.{digits}%}"
+    if value is None:
+        return NOTHING
+    # Nearly all is not all.
+    return f"{value:z.{digits + (0.995 <= value < 1 and not digits)}%}"
 
 
 def ratio(value: float, digits: int = 3) -> str:
@@ -30,43 +42,63 @@ def ratio(value: float, digits: int = 3) -> str:
     return f"{value:.{digits}g}" if value >= 0.001 else f"{value:.6f}".rstrip("0")
 
 
-def paper_tables(report: dict[str, Any], vocabulary: Vocabulary) -> list[Table]:
-    counted = ["n", "Mean probability", "Expected", "Observed", "SE", "Z"]
+def paper_tables(report: dict[str, Any], vocabulary: Vocabulary, methods: Sequence[str] = METHODS) -> list[Table]:
+    """As the paper prints them, with the methods side by side."""
+
+    def table(key: str, title: str, note: str, left: list[str], label: Cells, right: list[str], cells: Cells) -> Table:
+        rows = zip(*(report["paper"][method][key] for method in methods), strict=True)
+        lines = [[*label(each[0]), *(cell for row in each for cell in cells(row))] for each in rows]
+        groups = [("", len(left)), *((method.capitalize(), len(right)) for method in methods)]
+        return Table(title, note, left + right * len(methods), lines, groups)
+
+    def diagnosis(row: dict[str, Any]) -> list[str]:
+        return [
+            str(vocabulary.diagnosis(row["diagnosis"])) if row["diagnosis"] else "All diagnoses",
+            figure(row["cases"], 0),
+        ]
+
+    counted = ["P", "Exp", "Obs", "SE", "Z"]
     return [
-        Table(
-            "Table 2. Mean probability by diagnosis",
+        table(
+            "by_diagnosis",
+            "Table 2. Average probability by diagnosis",
             "Among the patients in whom it was definite, possible or absent.",
-            ["Diagnosis", "Cases", "Definite", "Possible", "Absent"],
-            [
-                [
-                    str(vocabulary.diagnosis(row["diagnosis"])) if row["diagnosis"] else "All diagnoses",
-                    figure(row["cases"], 0) if row["cases"] else "too few cases",
-                    *(figure(row["definite"], 2), figure(row["possible"], 2), figure(row["absent"])),
-                ]
-                for row in report["by_diagnosis"]
-            ],
+            ["Diagnosis", "Cases"],
+            diagnosis,
+            ["Definite", "Possible", "Absent"],
+            lambda row: [figure(row["definite"], 2), figure(row["possible"], 2), figure(row["absent"])],
         ),
-        Table(
-            "Table 3. Performance by rank",
-            "Z between −2 and 2 means that the probabilities were about right. Below that, they were too high.",
-            ["Rank", *counted],
-            [[str(row["rank"]), *_counted(row)] for row in report["by_rank"]],
+        table(
+            "by_rank",
+            "Table 3. Performance by ranking of diagnoses",
+            "P is the average probability; Exp and Obs are the expected and observed correct diagnoses. "
+            "Z between −2 and 2 is about right. Below that, the probabilities were too high.",
+            ["Rank"],
+            lambda row: [str(row["rank"])],
+            counted,
+            _counted,
         ),
-        Table(
-            "Table 4. Performance by probability",
+        table(
+            "by_band",
+            "Table 4. Performance by probability of the prediction",
             "Over each patient's first five diagnoses.",
-            ["Prediction", *counted],
-            [[f"{row['low']:.2f}–{row['high']:.2f}", *_counted(row)] for row in report["by_band"]],
+            ["Prediction"],
+            lambda row: [f"{row['low']:.2f}–{row['high']:.2f}"],
+            ["n", *counted],
+            lambda row: [figure(row["n"], 0), *_counted(row)],
         ),
-        Table(
-            "Table 5. Accuracy coefficient Q″",
+        table(
+            "accuracy_coefficients",
+            "Table 5. Modified accuracy coefficient",
             "It rewards overconfidence, so do not judge by it.",
-            ["Diagnosis", "n", "Q″"],
-            [[r["group"].capitalize(), figure(r["n"], 0), figure(r["q"])] for r in report["accuracy_coefficients"]],
+            ["Diagnosis", "n"],
+            lambda row: [row["group"].capitalize(), figure(row["n"], 0)],
+            ["Q″"],
+            lambda row: [figure(row["q"])],
         ),
     ]
 
 
 def _counted(row: dict[str, Any]) -> list[str]:
-    digits = {"n": 0, "probability": 3, "expected": 1, "observed": 0, "se": 2, "z": 1}
+    digits = {"probability": 2, "expected": 0, "observed": 0, "se": 1, "z": 1}
     return [figure(row[name], places) for name, places in digits.items()]

@@ -16,7 +16,7 @@ def headline(report: dict[str, Any], case_set: str = "held-out") -> str:
 
 
 def report_text(report: dict[str, Any], case_set: str, vocabulary: Vocabulary) -> str:
-    lines = [headline(report, case_set), verdict(report)[0]]
+    lines = [headline(report, case_set), verdict(report, vocabulary)[0]]
     lines += [f"It fails the check “{c['name']}”: {c['found']}." for c in report["checks"] if not c["passed"]]
     if report["cases"]:
         five = report["top_five"]
@@ -27,7 +27,11 @@ def report_text(report: dict[str, Any], case_set: str, vocabulary: Vocabulary) -
             f"True diagnoses that a rule excluded: {report['true_diagnoses_excluded']:,}.",
             *map(
                 _table_text,
-                [scores_table(report, vocabulary), methods_table(report), *paper_tables(report, vocabulary)],
+                [
+                    scores_table(report, vocabulary),
+                    methods_table(report),
+                    *paper_tables(report, vocabulary, [report["method"]]),
+                ],
             ),
         ]
     return "\n".join(lines)

@@ -41,7 +41,7 @@ def ready_evaluations(kb: KnowledgeBase, case_set: str, *snapshots: Snapshot) ->
 
 
 def _laid_out(report: dict[str, Any], knowledge: Knowledge, by: str) -> dict[str, Any]:
-    context, vocabulary = {"report": report, "verdict": verdict(report)}, knowledge.vocabulary
+    context, vocabulary = {"report": report, "verdict": verdict(report, knowledge.vocabulary)}, knowledge.vocabulary
     if not report["cases"]:
         return context
     findings = [finding for finding in vocabulary.shown_findings if finding.code == by] or vocabulary.shown_findings[:2]
@@ -107,7 +107,7 @@ def tables(request: Request, kb: KnowledgeBase, number: int) -> HttpResponse:
     cases = f"{figures['cases']} {'simulated ' * figures['simulated']}{evaluation.case_set} cases"
     rows = [[f"{kb}, {str(snapshot).lower()}, on {cases}"]]
     for table in report_tables.every_table(figures, knowledge_of(snapshot)) if figures["cases"] else ():
-        rows += [[], [table.title], table.headers, *table.rows]
+        rows += [[], [table.title], table.full_headers, *table.rows]
     return download(file_bytes(rows, "csv"), f"{kb.code}-{number}-tables.csv", CONTENT_TYPES["csv"])
 
 

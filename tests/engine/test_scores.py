@@ -132,5 +132,7 @@ def test_a_report_has_subgroups_and_says_where_cases_are_too_few():
         log_loss(made.truth[febrile], made.predicted[febrile])
     )
     assert report["excluded_by_rule"][0]["cases"] == cases.truth[febrile, 0].sum()
-    assert verdict(report) == ("Its probabilities are too extreme.", True)
+    assert verdict(report, knowledge.vocabulary)[0].startswith(
+        "Its probabilities are too extreme, and too low for gout"
+    )
     assert report == evaluate(knowledge, cases)[0]
