@@ -7,11 +7,12 @@ from typing import Any
 
 from inference.checks import check_problems
 from inference.derived import Derivations, derivations
-from inference.edits import EDIT_KINDS, Check, Edit, Override, PriorOverride, SwitchOff, WrittenRule
+from inference.edits import EDIT_KINDS, Check, Edit, Override, Page, PriorOverride, SwitchOff, WrittenRule
 from inference.errors import Refusal, quoted, refuse_any
 from inference.grammar import parse_rule
 from inference.normals import normal_answers
 from inference.overrides import check_overrides
+from inference.pages import page_problems
 from inference.rules import Rule
 from inference.settings import Settings
 from inference.vocabulary import Vocabulary
@@ -40,6 +41,7 @@ class Authored:
     switches: tuple[SwitchOff, ...] = ()
     rules: tuple[WrittenRule, ...] = ()
     checks: tuple[Check, ...] = ()
+    pages: tuple[Page, ...] = ()
 
     @cached_property
     def edits(self) -> dict[Key, Edit]:
@@ -96,5 +98,6 @@ class Authored:
             raise Refusal("Two edits set the same thing.")
         check_overrides(self.vocabulary, self.overrides, self.priors, exclusive=self.settings.exclusive)
         refuse_any([problem for check in self.checks for problem in check_problems(check, self.vocabulary)])
+        refuse_any([problem for page in self.pages for problem in page_problems(page)])
         # Compiling them is the check.
         _ = self.derivations, self.parsed_rules

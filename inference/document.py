@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from inference.authored import About, Authored
-from inference.edits import EDIT_KINDS, Check, Override, PriorOverride, SwitchOff, WrittenRule
+from inference.edits import EDIT_KINDS, Check, Override, Page, PriorOverride, SwitchOff, WrittenRule
 from inference.errors import Refusal
 from inference.knowledge import Knowledge
 from inference.learned_document import LearnedPart, learned_from_part, learned_to_part
@@ -41,6 +41,7 @@ class _Content(_Part):
     switches: tuple[SwitchOff, ...]
     rules: tuple[WrittenRule, ...]
     checks: tuple[Check, ...]
+    pages: tuple[Page, ...]
     learned: LearnedPart
 
 

@@ -1,6 +1,6 @@
 """What experts add to learned weights. Each edit has a key: two edits with one key set the same thing."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
@@ -66,6 +66,23 @@ class Check(Edit):
     value: float = 0.0  # a rank, or a probability
 
 
+@dataclass(frozen=True, kw_only=True)
+class Page(Edit):
+    """A reference page in Markdown, where `[text](12)` links to page 12. A question makes it an algorithm's step."""
+
+    kind, keyed_by = "pages", ("number",)
+    number: str
+    title: str
+    text: str = ""
+    finding: str = ""  # what it is about, if anything
+    diagnosis: str = ""
+    question: str = ""
+    answers: Sequence[Sequence[str]] = field(default=(), hash=False)  # each answer, and the page that it leads to
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "answers", tuple(map(tuple, self.answers)))
+
+
 EDIT_KINDS: dict[str, type[Edit]] = {
-    kind.kind: kind for kind in (Override, PriorOverride, SwitchOff, WrittenRule, Check)
+    kind.kind: kind for kind in (Override, PriorOverride, SwitchOff, WrittenRule, Check, Page)
 }

@@ -17,6 +17,7 @@ from typing import Literal
 from inference.errors import Refusal, quoted, refuse_any, suggestion
 
 Kind = Literal["yes_no", "choice", "number"]
+Burden = Literal["question", "examination", "test", "major_test"]
 CODE = re.compile(r"[A-Za-z0-9_]{1,100}")
 CASE_COLUMNS = ("case_id", "diagnoses", "split", "for_prevalence")
 
@@ -72,6 +73,7 @@ class Finding(Term):
     maximum: float | None = None
     cuts: tuple[float, ...] = ()  # band edges that an expert set; none means automatic
     normal: str = ""  # the answer of a patient in whom nothing is wrong here; "no", for a yes/no finding without one
+    burden: Burden = "question"
     snomed: str = ""
     loinc: str = ""
     formula: str = ""  # how a derived finding is computed from others
@@ -138,6 +140,7 @@ class Finding(Term):
 class Diagnosis(Term):
     description: str = ""
     icd10: str = ""
+    dangerous: bool = False  # it stays in view however unlikely it is
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ class FindingAdmin(TermAdmin):
     inlines = [AnswerInline]
     fieldsets = [
         (None, {"fields": ["name", "code", "kind", "unit", "minimum", "maximum", "bands"]}),
-        ("How it is asked", {"fields": ["section", "order", "help_text", "synonyms", "normal"]}),
+        ("How it is asked", {"fields": ["section", "order", "help_text", "synonyms", "normal", "burden"]}),
         ("Standard codes", {"fields": ["snomed", "loinc"]}),
     ]
     conditional_fields = dict.fromkeys(["unit", "minimum", "maximum", "bands"], "kind == 'number'")
@@ -71,4 +71,4 @@ class FindingAdmin(TermAdmin):
 @admin.register(Diagnosis)
 class DiagnosisAdmin(TermAdmin):
     list_display = ["name", "code", "icd10", "order"]
-    fields = ["name", "code", "description", "synonyms", "icd10", "order"]
+    fields = ["name", "code", "description", "synonyms", "icd10", "dangerous", "order"]

@@ -81,13 +81,16 @@ class KbResource(ModelResource):
 
 
 class DiagnosisResource(KbResource):
+    dangerous = Field("dangerous", "dangerous", TickWidget())
+
     class Meta:
         model = Diagnosis
-        fields = ["code", "name", "order", "synonyms", "icd10", "description"]
+        fields = ["code", "name", "order", "synonyms", "icd10", "dangerous", "description"]
 
 
 class FindingResource(KbResource):
     kind = Field("kind", "kind", KindWidget())
+    burden = Field("burden", "burden", widgets.CharWidget(), default="question")
     minimum = Field("minimum", "minimum", NumberWidget())
     maximum = Field("maximum", "maximum", NumberWidget())
     replaces_parts = Field("replaces_parts", "replaces_parts", TickWidget())
@@ -98,7 +101,7 @@ class FindingResource(KbResource):
         model = Finding
         fields = [
             *("code", "name", "kind", "answers", "section", "order", "help_text", "synonyms"),
-            *("unit", "minimum", "maximum", "bands", "normal", "snomed", "loinc"),
+            *("unit", "minimum", "maximum", "bands", "normal", "burden", "snomed", "loinc"),
             *("formula", "replaces_parts", "also_asked", "criteria_for"),
         ]
 

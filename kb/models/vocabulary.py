@@ -63,6 +63,17 @@ class Finding(Term):
         blank=True,
         help_text="What “the rest is normal” fills in. A yes/no finding takes “no” unless you say otherwise.",
     )
+    burden = models.CharField(
+        max_length=20,
+        choices=[
+            ("question", "A question"),
+            ("examination", "An examination"),
+            ("test", "A simple test, such as of blood"),
+            ("major_test", "Imaging, or another major test"),
+        ],
+        default="question",
+        help_text="The more it takes, the more it must tell before it is suggested.",
+    )
     formula = models.TextField(blank=True)
     replaces_parts = models.BooleanField(default=False)
     also_asked = models.BooleanField(default=False)
@@ -101,6 +112,7 @@ class Answer(Term):
 class Diagnosis(Term):
     kb = models.ForeignKey(KnowledgeBase, models.CASCADE, related_name="diagnoses")
     description = models.TextField(blank=True)
+    dangerous = models.BooleanField(default=False, help_text="It stays in view on the consult page, however unlikely.")
     icd10 = models.CharField(
         "ICD-10 code",
         max_length=20,

@@ -88,7 +88,11 @@ def report_file(request: Request, kb: KnowledgeBase, number: int) -> HttpRespons
         "snapshot": snapshot,
         "knowledge": knowledge,
         "case_set": evaluation.case_set,
-        "edits": [(edit, *described(edit, authored)) for edit in authored.edits.values() if edit.kind != "checks"],
+        "edits": [
+            (edit, *described(edit, authored))
+            for edit in authored.edits.values()
+            if edit.kind not in ("checks", "pages")
+        ],
         "blanks": report_tables.blanks_table(figures, knowledge) if figures["cases"] else None,
         "style": Path(str(finders.find("kb/site.css"))).read_text(encoding="utf-8"),
         "is_file": True,
