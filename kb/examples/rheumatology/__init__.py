@@ -1,0 +1,1 @@
+"""The rheumatology example, and the simulator that makes its cases."""
