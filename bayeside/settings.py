@@ -22,6 +22,7 @@ ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 INSTALLED_APPS = [
     "kb",
     "consult",
+    "ninja",  # so that the API's documentation is served from here
     "unfold.apps.BasicAppConfig",
     "kb.apps.AdminConfig",
     "django.contrib.auth",
@@ -86,6 +87,7 @@ LOGOUT_REDIRECT_URL = LOGIN_URL
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 # A case's form has a field for every finding.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
+DATA_UPLOAD_MAX_MEMORY_SIZE = 30 * 2**20  # a batch of patients for the API
 
 LANGUAGE_CODE = "en-gb"
 USE_I18N = False

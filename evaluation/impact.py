@@ -10,7 +10,6 @@ from evaluation.calibration import Tally
 from evaluation.comparison import UNMOVED, Difference, paired_difference
 from inference.arrays import Flags, Floats
 from inference.authored import Authored
-from inference.bands import Band
 from inference.cross_validation import CrossValidation
 from inference.edits import Edit, Override, PriorOverride, SwitchOff, WrittenRule
 
@@ -81,12 +80,8 @@ class Baseline:
             return isinstance(edit, PriorOverride)
         column = authored.vocabulary.finding_by_code[edit.finding]
         finding, given = authored.vocabulary.findings[column], self.known[:, column]
-        if isinstance(edit, SwitchOff):
-            return ~np.isnan(given)
-        if finding.is_number:
-            band = Band.parse(edit.answer)
-            return (band.low <= given) & (given < band.high)
-        return np.isin(given, [at for at, answer in enumerate(finding.answers) if answer.code == edit.answer])
+        touched: Flags = ~np.isnan(given) if isinstance(edit, SwitchOff) else edit.covers(finding, given)
+        return touched
 
     def against(self, earlier: "Baseline") -> Impact:
         """This version in place of one that may differ in anything, on the diagnoses that they share."""

@@ -36,6 +36,11 @@ def percent(value: float | None, digits: int = 0) -> str:
     return f"{value:z.{digits + (0.995 <= value < 1 and not digits)}%}"
 
 
+def count(value: float) -> str:
+    """Possible diagnoses make halves."""
+    return f"{value:,.1f}".removesuffix(".0")
+
+
 def ratio(value: float, digits: int = 3) -> str:
     if value >= 10**digits - 0.5:
         return f"{value:,.0f}"

@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
+
+from inference.bands import Band
+from inference.vocabulary import Finding
 
 Expectation = Literal["excluded", "not_excluded", "in_first", "above", "below", "flagged"]
 
@@ -15,6 +18,10 @@ class Edit:
     reason: str = ""
     source: str = ""
     author: str = ""
+
+    @property
+    def signature(self) -> str:
+        return f"{self.author}: {self.reason}" + f" ({self.source})" * bool(self.source)
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -30,6 +37,15 @@ class Override(Edit):
     answer: str
     diagnosis: str
     ratio: float
+
+    def covers(self, finding: Finding, given: Any) -> Any:
+        """Whether an answer to this finding, or each of an array of them, is the overridden one."""
+        if finding.code != self.finding:
+            return False
+        if finding.is_number:
+            band = Band.parse(self.answer)
+            return (band.low <= given) & (given < band.high)
+        return given == next((at for at, answer in enumerate(finding.answers) if answer.code == self.answer), -1)
 
 
 @dataclass(frozen=True, kw_only=True)

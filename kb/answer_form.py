@@ -1,4 +1,4 @@
-"""A form field for each finding, for entering a case and for consulting."""
+"""A form field for each finding, for entering a case or a check."""
 
 import math
 from collections.abc import Mapping
@@ -6,9 +6,8 @@ from typing import Any
 
 from django import forms
 
-from inference.cases import StoredAnswers
+from inference.cases import StoredAnswers, answer_array
 from inference.errors import Refusal
-from inference.normals import normal_text
 from inference.reading import read_answer
 from inference.vocabulary import Finding, Vocabulary, number_text
 
@@ -53,21 +52,14 @@ def sections(vocabulary: Vocabulary) -> dict[str, list[Finding]]:
     return grouped
 
 
-def questions(vocabulary: Vocabulary, form: forms.BaseForm) -> dict[str, list[tuple[Finding, forms.BoundField, str]]]:
-    """By section: each finding with its field and its normal answer."""
-    return {
-        name: [(f, form[PREFIX + f.code], normal_text(f)) for f in asked]
-        for name, asked in sections(vocabulary).items()
-    }
+def questions(vocabulary: Vocabulary, form: forms.BaseForm) -> dict[str, list[tuple[Finding, forms.BoundField]]]:
+    return {name: [(f, form[PREFIX + f.code]) for f in asked] for name, asked in sections(vocabulary).items()}
 
 
 def initial_answers(vocabulary: Vocabulary, answers: StoredAnswers) -> dict[str, str]:
-    stored = ((finding, answers[finding.code]) for finding in vocabulary.asked_findings if finding.code in answers)
+    values = zip(vocabulary.findings, answer_array(vocabulary, [answers])[0].tolist(), strict=True)
     return {
-        PREFIX + finding.code: finding.answers[finding.answer_by_code[value]].code
-        if isinstance(value, str)
-        else number_text(value)
-        for finding, value in stored
+        PREFIX + f.code: number_text(v) if f.is_number else str(f.stored(v)) for f, v in values if not math.isnan(v)
     }
 
 

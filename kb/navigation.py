@@ -33,6 +33,8 @@ def _pages(kb: KnowledgeBase) -> list[tuple[str, str, str, str]]:
         ("Derived and criteria", "function", page("derived"), "kb.view_edit"),
         ("Checks", "fact_check", page("checks"), "kb.view_edit"),
         ("Review", "troubleshoot", page("review"), "kb.view_edit"),
+        ("Reference pages", "menu_book", page("pages"), "kb.view_edit"),
+        ("Feedback", "feedback", page("feedback"), "kb.view_edit"),
         ("Snapshots", "photo_camera", page("snapshots"), "kb.view_snapshot"),
         ("History", "history", page("history"), "kb.view_knowledgebase"),
         ("Settings", "tune", reverse("admin:kb_knowledgebase_change", args=[kb.pk]), "kb.change_knowledgebase"),
@@ -45,6 +47,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     home = reverse("admin:index" if curates else "consult:index")
     general = [
         ("Knowledge bases", "home", home, "kb.consult"),
+        ("API tokens", "key", reverse("tokens"), "kb.consult"),
         ("People", "person", reverse("admin:auth_user_changelist"), "auth.view_user"),
     ]
     kb = getattr(request, "kb", None)

@@ -27,7 +27,9 @@ class Site(UnfoldAdminSite):
 
         if not request.user.has_perm("kb.view_knowledgebase"):
             return redirect("consult:index")
-        statuses = [Status(kb, request.user) for kb in KnowledgeBase.objects.select_related("live")]
+        statuses = [
+            Status(kb, request.user) for kb in KnowledgeBase.objects.select_related("live").defer("live__document")
+        ]
         response: HttpResponse = super().index(request, {"statuses": statuses})
         return response
 

@@ -12,7 +12,7 @@ from kb.case_sets import case_sets
 from kb.draft import authored_of
 from kb.evaluations import current_evaluations
 from kb.learning import current_learning
-from kb.models import KnowledgeBase, Review, Snapshot
+from kb.models import Feedback, KnowledgeBase, Review, Snapshot
 from kb.models.cases import HELD_OUT, LEARNING
 from kb.snapshots import knowledge_of
 
@@ -65,6 +65,8 @@ class Status:
 
         if not self.sizes[LEARNING] and not kb.inherited_id:
             return Step("There are no cases to learn from yet.", "Import cases", page("import", "cases"), "kb.add_case")
+        if Feedback.objects.filter(snapshot__kb=kb).exists():
+            return Step("A clinician thinks that a result looks wrong.", "Read why", page("feedback"), "kb.view_edit")
         if waiting := kb.snapshots.filter(reviews__state=Review.State.OPEN).first():
             return Step(
                 f"{waiting} is waiting for a review.", "Review it", waiting.get_absolute_url(), "kb.add_snapshot"

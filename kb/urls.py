@@ -1,9 +1,22 @@
 from django.urls import include, path
 
-from kb.views import checks, comparison, derived, files, overview, reports, rules, snapshots, weight_editor, weights
+from kb.views import (
+    checks,
+    comparison,
+    derived,
+    feedback,
+    files,
+    overview,
+    pages,
+    reports,
+    rules,
+    snapshots,
+    weight_editor,
+    weights,
+)
 
 app_name = "kb"
-pages = [
+_pages = [
     path("", overview.overview, name="overview"),
     path("history/", overview.history, name="history"),
     path("progress/<slug:kind>/<int:number>/", overview.progress, name="progress"),
@@ -27,6 +40,12 @@ pages = [
     path("derived/finding/<slug:finding>/", derived.edit, name="derived"),
     path("checks/", checks.checks, name="checks"),
     path("checks/edit/", checks.edit, name="edit_check"),
+    path("checks/from-feedback/<int:feedback>/", checks.edit, name="edit_check"),
+    path("pages/", pages.listing, name="pages"),
+    path("pages/edit/", pages.edit, name="edit_page"),
+    path("pages/preview/", pages.preview, name="page_preview"),
+    path("feedback/", feedback.inbox, name="feedback"),
+    path("feedback/<int:pk>/close/", feedback.close, name="close_feedback"),
     path("review/", checks.review_list, name="review"),
     path("snapshots/", snapshots.timeline, name="snapshots"),
     path("snapshots/take/", snapshots.take, name="take_snapshot"),
@@ -43,4 +62,4 @@ pages = [
     path("snapshots/compare/<int:a>/<int:b>/case/<int:pk>/", comparison.patient, name="compare_patient"),
     path("snapshots/<int:number>/document.json", snapshots.document, name="document"),
 ]
-urlpatterns = [path("<slug:code>/", include(pages))]
+urlpatterns = [path("<slug:code>/", include(_pages))]

@@ -1,7 +1,7 @@
-"""Bringing a snapshot document in as a new knowledge base."""
+"""Starting a knowledge base from a snapshot document, or from another."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from django.db import transaction
 
@@ -11,6 +11,7 @@ from inference.errors import Refusal
 from kb.actions.snapshots import store_snapshot
 from kb.actions.vocabulary import create_kb, store_terms
 from kb.actions.writing import editing, store_edits
+from kb.draft import authored_of
 from kb.models import KnowledgeBase, Snapshot
 from kb.roles import Actor
 
@@ -43,3 +44,10 @@ def replace_draft(kb: KnowledgeBase, authored: Authored) -> None:
         rows.all().delete()
     store_terms(kb, authored.vocabulary.findings, authored.vocabulary.diagnoses)
     store_edits(kb, Authored(vocabulary=authored.vocabulary), authored)
+
+
+def copy_vocabulary(source: KnowledgeBase, kb: KnowledgeBase, *, user: Actor) -> None:
+    """With its rules, checks and pages; without its cases, or any weight."""
+    with editing(kb, user, "kb.add_knowledgebase", f"Copied from {source.code}.") as empty:
+        copied = authored_of(source)
+        replace_draft(kb, replace(copied, about=empty.about, overrides=(), priors=(), switches=()))

@@ -1,10 +1,13 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import yesno
+from unfold.widgets import UnfoldAdminSelectWidget
 
+from kb.actions.documents import copy_vocabulary
 from kb.actions.vocabulary import create_kb, curating
 from kb.actions.writing import record
 from kb.admin.base import ActionAdmin
@@ -12,9 +15,21 @@ from kb.models import KnowledgeBase
 from kb.navigation import enter
 
 
+class KnowledgeBaseForm(forms.ModelForm[KnowledgeBase]):
+    copied = forms.ModelChoiceField(
+        KnowledgeBase.objects.all(),
+        required=False,
+        label="Start from",
+        empty_label="Nothing",
+        widget=UnfoldAdminSelectWidget,
+        help_text="Copies its findings, diagnoses, rules, checks and pages, without its cases or weights.",
+    )
+
+
 @admin.register(KnowledgeBase)
 class KnowledgeBaseAdmin(ActionAdmin):
-    add_fieldsets = [(None, {"fields": ["name", "code", "description", "population"]})]
+    form = KnowledgeBaseForm
+    add_fieldsets = [(None, {"fields": ["name", "code", "description", "population", "copied"]})]
     fieldsets = [
         (None, {"fields": ["name", "code", "description", "population", "credit", "simulated"]}),
         (
@@ -42,12 +57,14 @@ class KnowledgeBaseAdmin(ActionAdmin):
     def save_model(self, request: Any, obj: KnowledgeBase, form: Any, change: bool) -> None:
         if not change:
             create_kb(obj, user=request.user)
+            if source := form.cleaned_data["copied"]:
+                copy_vocabulary(source, obj, user=request.user)
             return
         with curating(KnowledgeBase.objects.get(pk=obj.pk), request.user, "kb.change_knowledgebase") as kb:
             if "needs_second_person" in form.fields and kb.needs_second_person != obj.needs_second_person:
                 said = {"before": yesno(kb.needs_second_person), "after": yesno(obj.needs_second_person)}
                 record(kb, request.user, "settings", "Publishing needs a second person", **said)
-            for name in form.fields:
+            for name in form.fields.keys() - {"copied"}:
                 setattr(kb, name, getattr(obj, name))
             kb.save()
 

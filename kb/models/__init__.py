@@ -1,5 +1,6 @@
 from kb.models.cases import Case
 from kb.models.edits import Edit
+from kb.models.feedback import Feedback
 from kb.models.history import Change
 from kb.models.knowledge_base import KnowledgeBase
 from kb.models.snapshots import Evaluation, Learning, Publication, Review, Snapshot, Validation
@@ -13,6 +14,7 @@ __all__ = [
     "Diagnosis",
     "Edit",
     "Evaluation",
+    "Feedback",
     "Finding",
     "Job",
     "KnowledgeBase",

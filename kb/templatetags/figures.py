@@ -3,6 +3,7 @@
 from django import template
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
+from markdown_it import MarkdownIt
 
 from evaluation import charts, tables
 from kb.actions.edits import stamp
@@ -10,6 +11,7 @@ from kb.actions.edits import stamp
 register = template.Library()
 register.filter("figure", tables.figure)
 register.filter("percent", tables.percent)
+register.filter("count", tables.count)
 register.filter("ratio", tables.ratio)
 register.filter("stamp", stamp)
 
@@ -17,12 +19,6 @@ register.filter("stamp", stamp)
 @register.filter
 def signed(value: float, digits: int = 3) -> str:
     return f"{value:+z.{digits}f}".replace("-", "−")
-
-
-@register.filter
-def count(value: float) -> str:
-    """Possible diagnoses make halves."""
-    return f"{value:,.1f}".removesuffix(".0")
 
 
 @register.filter
@@ -49,3 +45,15 @@ def range_below(cell: str) -> str:
 @register.filter
 def factor(value: float | None) -> str:
     return tables.NOTHING if value is None else f"× {tables.ratio(max(value, 1e-6))}" if value else "excluded"
+
+
+@register.filter
+def markdown(text: str) -> str:
+    """HTML in it stays text, and it has no images, which could come from another host."""
+    html: str = MarkdownIt("js-default").disable("image").render(text)
+    return mark_safe(html)
+
+
+@register.filter
+def probabilities(ends: list[float]) -> str:
+    return " to ".join(dict.fromkeys(map(probability, ends)))

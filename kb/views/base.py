@@ -48,7 +48,10 @@ def kb_page(permission: str) -> Callable[[View], View]:
         @wraps(view)
         def checked(request: Request, code: str, **arguments: Any) -> HttpResponseBase:
             require(request.user, permission)
-            kb = enter(request, get_object_or_404(KnowledgeBase.objects.select_related("live"), code=code))
+            kb = enter(
+                request,
+                get_object_or_404(KnowledgeBase.objects.select_related("live").defer("live__document"), code=code),
+            )
             try:
                 return view(request, kb, **arguments)
             except Waiting as waiting:

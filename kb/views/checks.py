@@ -10,13 +10,11 @@ from django.shortcuts import redirect
 from evaluation.checks import run_checks
 from evaluation.review import review
 from inference.edits import Check
-from inference.errors import Refusal
 from inference.vocabulary import Vocabulary
-from kb.actions.edits import Conflict, save_edits, stamp
 from kb.answer_form import answer_fields, given_answers, initial_answers, questions
-from kb.models import KnowledgeBase
-from kb.proposals import Proposal
+from kb.models import Feedback, KnowledgeBase
 from kb.views.base import Request, kb_page, learned_draft, page, ready_baseline
+from kb.views.edit_forms import saved
 
 EXPECTATIONS = [
     ("excluded", "is excluded"),
@@ -70,22 +68,16 @@ def checks(request: Request, kb: KnowledgeBase) -> HttpResponse:
 
 
 @kb_page("kb.change_edit")
-def edit(request: Request, kb: KnowledgeBase) -> HttpResponse:
+def edit(request: Request, kb: KnowledgeBase, feedback: int = 0) -> HttpResponse:
     draft = learned_draft(kb).authored
     old = next((check for check in draft.checks if check.name == request.GET.get("name")), None)
     form = CheckForm(draft.vocabulary, request.POST or None, old)
-    context: dict[str, Any] = {"form": form, "seen": request.POST.get("seen", stamp(old) if old else "")}
-    if form.is_valid():
-        try:
-            proposal, reason = Proposal([form.check()], [old.key] if old else []), form.cleaned_data["reason"]
-            save_edits(kb, proposal, user=request.user, reason=reason, seen=context["seen"].split())
-            messages.success(request, "The check is in the draft. Every snapshot will run it.")
-            return redirect("kb:checks", kb.code)
-        except Conflict as conflict:
-            context["seen"] += " " + " ".join(map(stamp, conflict.theirs))
-            context["problems"] = [*conflict.problems, "Save again to replace it."]
-        except Refusal as refusal:
-            context["problems"] = refusal.problems
+    if sent := Feedback.objects.filter(snapshot__kb=kb, pk=feedback).first():
+        form.initial = initial_answers(draft.vocabulary, sent.answers)
+    context: dict[str, Any] = {"form": form}
+    if saved(request, kb, form.check() if form.is_valid() else None, old, context):
+        messages.success(request, "The check is in the draft. Every snapshot will run it.")
+        return redirect("kb:checks", kb.code)
     return page(request, "kb/checks/edit.html", "Check", sections=questions(draft.vocabulary, form), **context)
 
 
