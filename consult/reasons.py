@@ -39,7 +39,7 @@ def waterfall(knowledge: Knowledge, patient: Floats, diagnosis: Diagnosis) -> li
         parts.append((f"{len(rest)} weaker answers", effects[rest].sum(), "", ""))
     if abs(explanation.rivals[0, at]) > NEGLIGIBLE:
         parts.append(
-            ("Rival diagnoses", explanation.rivals[0, at], "How well the answers together fit the others.", "")
+            ("Rival diagnoses", explanation.rivals[0, at], "How the others fare, on all answers and rules.", "")
         )
     else:
         # Too small for a step of its own, but the steps must still add up.

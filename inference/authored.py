@@ -7,10 +7,11 @@ from typing import Any
 
 from inference.checks import check_problems
 from inference.derived import Derivations, derivations
-from inference.edits import EDIT_KINDS, Check, Edit, Override, Page, PriorOverride, SwitchOff, WrittenRule
+from inference.edits import EDIT_KINDS, Check, Edit, OutcomeGroup, Override, Page, PriorOverride, SwitchOff, WrittenRule
 from inference.errors import Refusal, quoted, refuse_any
 from inference.grammar import parse_rule
 from inference.normals import normal_answers
+from inference.outcomes import outcome_problems
 from inference.overrides import check_overrides
 from inference.pages import page_problems
 from inference.rules import Rule
@@ -42,6 +43,7 @@ class Authored:
     rules: tuple[WrittenRule, ...] = ()
     checks: tuple[Check, ...] = ()
     pages: tuple[Page, ...] = ()
+    outcomes: tuple[OutcomeGroup, ...] = ()
 
     @cached_property
     def edits(self) -> dict[Key, Edit]:
@@ -99,5 +101,6 @@ class Authored:
         check_overrides(self.vocabulary, self.overrides, self.priors, exclusive=self.settings.exclusive)
         refuse_any([problem for check in self.checks for problem in check_problems(check, self.vocabulary)])
         refuse_any([problem for page in self.pages for problem in page_problems(page)])
+        refuse_any(outcome_problems(self.outcomes, self.vocabulary))
         # Compiling them is the check.
         _ = self.derivations, self.parsed_rules

@@ -44,6 +44,15 @@ class Counts:
         return (self.answered_positive > 0) & (self.answered_negative > 0) & (self.total[:, None] > 0)
 
     @cached_property
+    def prior_variances(self) -> Floats:
+        return 1 / (self.prevalence + 0.5)
+
+    @cached_property
+    def rate_variances(self) -> Floats:
+        """Cells × states: of the log of an answer's rate in each state."""
+        return 1 / (self.positive + 0.5) - 1 / (self.answered_positive + 1)
+
+    @cached_property
     def prior(self) -> Floats:
         return (self.prevalence + 0.5) / (self.prevalence_cases + 1)
 

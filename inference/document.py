@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from inference.authored import About, Authored
-from inference.edits import EDIT_KINDS, Check, Override, Page, PriorOverride, SwitchOff, WrittenRule
+from inference.edits import EDIT_KINDS, Check, OutcomeGroup, Override, Page, PriorOverride, SwitchOff, WrittenRule
 from inference.errors import Refusal
 from inference.knowledge import Knowledge
 from inference.learned_document import LearnedPart, learned_from_part, learned_to_part
@@ -42,6 +42,7 @@ class _Content(_Part):
     rules: tuple[WrittenRule, ...]
     checks: tuple[Check, ...]
     pages: tuple[Page, ...]
+    outcomes: tuple[OutcomeGroup, ...]
     learned: LearnedPart
 
 

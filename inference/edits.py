@@ -99,6 +99,21 @@ class Page(Edit):
         object.__setattr__(self, "answers", tuple(map(tuple, self.answers)))
 
 
+@dataclass(frozen=True, kw_only=True)
+class OutcomeGroup(Edit):
+    """Patients with a diagnosis who had one value of an outcome: the mean and deviation of their probabilities."""
+
+    kind, keyed_by = "outcomes", ("outcome", "group")
+    outcome: str
+    group: str
+    diagnosis: str
+    mean: float
+    deviation: float
+    patients: float  # the group's weight among those of its outcome
+    equal_weights: bool = False  # the groups count alike, and `patients` only sets the interval
+    shown_as: str = ""  # groups with one name are added up; one with none is not shown
+
+
 EDIT_KINDS: dict[str, type[Edit]] = {
-    kind.kind: kind for kind in (Override, PriorOverride, SwitchOff, WrittenRule, Check, Page)
+    kind.kind: kind for kind in (Override, PriorOverride, SwitchOff, WrittenRule, Check, Page, OutcomeGroup)
 }

@@ -18,7 +18,14 @@ def classical(counts: Counts, prior: Floats, authored: Authored) -> Model:
     )
     overriding = Overriding.on(counts.grid, authored.overrides, authored.switches, len(prior))
     rates, ratios = overriding.applied(rates, prior)
-    return Model(grid=overriding.grid, prior=prior / prior.sum(), ratios=ratios, weights=np.log(rates))
+    return Model(
+        grid=overriding.grid,
+        prior=prior / prior.sum(),
+        ratios=ratios,
+        weights=np.log(rates),
+        variances=counts.rate_variances[overriding.parents],
+        prior_variances=counts.prior_variances,
+    )
 
 
 def modified(counts: Counts, prior: Floats, authored: Authored) -> Model:
@@ -32,7 +39,12 @@ def modified(counts: Counts, prior: Floats, authored: Authored) -> Model:
     speaks = counts.informed[overriding.parents] & ~overriding.off
     ratios = np.where(np.isnan(ratios), np.where(speaks, (rate_with / rate_without)[overriding.parents], 1.0), ratios)
     weights = settings.modified_discount * np.log(ratios)
-    if not settings.modified_normalised:
-        return IndependentModel(grid=grid, prior=prior, ratios=ratios, weights=weights)
     odds = prior / (1 - prior)
-    return Model(grid=grid, prior=odds / odds.sum(), ratios=ratios, weights=weights)
+    return (Model if settings.modified_normalised else IndependentModel)(
+        grid=grid,
+        prior=odds / odds.sum() if settings.modified_normalised else prior,
+        ratios=ratios,
+        weights=weights,
+        variances=settings.modified_discount**2 * counts.rate_variances[overriding.parents],
+        prior_variances=counts.prior_variances,
+    )

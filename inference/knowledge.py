@@ -70,5 +70,5 @@ class Knowledge:
         authored, counts, settings = self.authored, self.learned.counts, self.authored.settings
         prior = priors_in_force(counts.prior, authored.priors, self.vocabulary, exclusive=settings.exclusive)
         if method == "calibrated":
-            return calibrated(self.learned.calibration, prior, authored)
+            return calibrated(self.learned, prior, authored)
         return classical(counts, prior, authored) if method == "classical" else modified(counts, prior, authored)

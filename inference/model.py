@@ -28,6 +28,8 @@ class Model:
     prior: Floats  # states: the probabilities before any answer
     ratios: Floats  # cells × states: the likelihood ratios in force, as people see them
     weights: Floats  # cells × states: what each answer adds to each score
+    variances: Floats  # cells × states: of each weight
+    prior_variances: Floats  # states: of the log of each prior
 
     @cached_property
     def padded_weights(self) -> Floats:
@@ -44,6 +46,16 @@ class Model:
         against = rivalry[:, None] * Rivals.of(each, shares).score
         together = rivalry * Rivals.of(self.contest(each.sum(axis=1), rules), shares).score
         return Explanation(log_odds(self.prior), each - against, against.sum(axis=1) - together, rules)
+
+    def score_variances(self, answers: Floats) -> Floats:
+        """Patients × states: how unsure each state's score is, from its prior and the answers' weights."""
+        cells = self.grid.cells(answers)
+        # Overlapping answers err together, so a discount counts once here rather than squared.
+        summed: Floats = self.grid.indicator(cells, self.discounts(cells)) @ with_blank_row(self.variances)
+        return self.prior_variances + summed
+
+    def discounts(self, cells: Indices) -> Floats:
+        return np.ones(cells.shape)
 
     def contributions(self, cells: Indices) -> Floats:
         """Patients × findings × states: what each answer adds to each score."""

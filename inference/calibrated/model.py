@@ -8,6 +8,7 @@ import numpy as np
 from inference.arrays import Floats, Indices, log_odds, logistic
 from inference.authored import Authored
 from inference.calibrated.parameters import Calibration, completeness, discounts
+from inference.learned import Learned
 from inference.model import Model, with_blank_row
 from inference.overrides import Overriding
 from inference.rivals import Rivals, rival_shares
@@ -61,17 +62,22 @@ class CoexistingModel(CalibratedModel):
         return logistic(log_odds(self.prior) + evidence + rules - self.rivalry(cells) * rivals.score)
 
 
-def calibrated(calibration: Calibration, prior: Floats, authored: Authored) -> Model:
+def calibrated(learned: Learned, prior: Floats, authored: Authored) -> Model:
+    calibration = learned.calibration
     overriding = Overriding.on(calibration.grid, authored.overrides, authored.switches, len(prior))
     rates, ratios = overriding.applied(np.exp(calibration.weights), prior)
     keeps_correction, exclusive = np.isnan(overriding.ratios) & ~overriding.off, authored.settings.exclusive
     if authored.two_sided and len(prior) == 2:
         keeps_correction &= keeps_correction[:, ::-1].copy()
+    # A likelihood ratio's variance is shared between the diagnosis's rate and its rivals'.
+    own_share = (1 - learned.counts.prior * np.exp(calibration.weights)).clip(0.02, 1)
     return (CalibratedModel if exclusive else CoexistingModel)(
         grid=overriding.grid,
         prior=prior / prior.sum() if exclusive else prior,
         ratios=ratios,
         weights=np.log(rates),
         corrections=calibration.corrections[overriding.parents] * keeps_correction,
+        variances=(own_share * calibration.variances)[overriding.parents],
+        prior_variances=learned.counts.prior_variances,
         calibration=calibration,
     )

@@ -53,6 +53,7 @@ def test_from_a_file_to_a_consultation(page, saved):
     page.get_by_label("Age at onset").fill("12")
     page.get_by_role("radiogroup", name="Stiffness").get_by_label("Yes").check()
     result = page.locator("#result")
+    result.get_by_role("button", name="not asked").click()
     expect(result).to_contain_text("From 2 answers")
     expect(result.get_by_role("listitem").first).to_contain_text("Juvenile")
     expect(result).to_contain_text("If Age at onset is under 16, then Ra is excluded.")

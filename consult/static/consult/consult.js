@@ -7,7 +7,7 @@ let typing;
 
 function answerByKey(question, key) {
   const values = [...question.querySelectorAll("input")].map((input) => input.value);
-  const value = { y: "yes", n: "no" }[key] ?? (/^\d$/.test(key) ? values[key] : undefined);
+  const value = { y: "yes", n: values.includes("no") ? "no" : question.dataset.normal || undefined }[key] ?? (/^\d$/.test(key) ? values[key] : undefined);
   if (!values.includes(value)) return false;
   setAnswer(question, value);
   commit();
