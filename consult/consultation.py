@@ -6,12 +6,15 @@ import numpy as np
 
 from consult.reasons import Step, waterfall
 from consult.source import Source, TrackRecord
+from consult.sureness import Distribution, Stage, distribution, path_through_tests
 from evaluation.differences import answer_name
 from inference.arrays import Floats
 from inference.conditions import AtLeast, Points
 from inference.expressions import YesNo
 from inference.knowledge import Knowledge
 from inference.normals import looks_present_only, with_rest_normal
+from inference.outcomes import Estimate, estimates
+from inference.uncertainty import uncertain
 from inference.vocabulary import number_text
 
 MOST_SUGGESTIONS = 6
@@ -23,6 +26,8 @@ class Likelihood:
     diagnosis: str
     name: str
     probability: float
+    low: float  # its 95% interval
+    high: float
     if_rest_normal: float | None  # given while it is unclear whether the blanks were skipped as normal
     dangerous: bool
     excluded_by: list[str]
@@ -30,6 +35,10 @@ class Likelihood:
     @property
     def readings(self) -> list[float]:
         return sorted([self.probability, self.probability if self.if_rest_normal is None else self.if_rest_normal])
+
+    @property
+    def span(self) -> list[float]:
+        return [self.low, self.high] if self.if_rest_normal is None else self.readings
 
 
 @dataclass(frozen=True)
@@ -76,6 +85,8 @@ class Focus:
     track_record: TrackRecord | None
     support: list[Support]
     tests: list[TestRange]
+    distribution: Distribution | None
+    path: list[Stage]
 
 
 @dataclass(frozen=True)
@@ -91,6 +102,7 @@ class Consultation:
     red_flags: list[str]
     ask_next: list[Question]
     criteria: list[Criteria]
+    outcomes: list[Estimate]
     focus: Focus
 
 
@@ -99,12 +111,15 @@ def consultation(source: Source, patient: Floats, focus: str = "", *, rest_not_a
     knowledge = source.knowledge
     vocabulary, rules = knowledge.vocabulary, knowledge.fired(patient)
     present_only = not rest_not_asked and bool(looks_present_only(vocabulary, patient)[0])
-    entered, filled = knowledge.predict(np.vstack([patient, with_rest_normal(vocabulary, patient)]))
+    sureness = uncertain(knowledge, np.vstack([patient, with_rest_normal(vocabulary, patient)]))
+    (entered, filled), (lows, highs) = sureness.probability, sureness.interval
     ranked = [
         Likelihood(
             d.code,
             str(d),
             float(entered[at]),
+            float(lows[0, at]),
+            float(highs[0, at]),
             float(filled[at]) if present_only else None,
             d.dangerous,
             [rule.sentence() for rule in rules if rule.excludes and rule.column == at],
@@ -129,6 +144,12 @@ def consultation(source: Source, patient: Floats, focus: str = "", *, rest_not_a
             Question(f.code, str(f), bits, f.burden) for f, bits in outlook.best_questions() if bits > LEAST_INFORMATION
         ][:MOST_SUGGESTIONS],
         criteria=_criteria(knowledge, patient),
+        outcomes=[
+            estimate
+            for one in ranked
+            if not one.excluded_by
+            for estimate in estimates(knowledge.authored.outcomes, one.diagnosis, one.probability)
+        ],
         focus=Focus(
             chosen.code,
             str(chosen),
@@ -136,6 +157,8 @@ def consultation(source: Source, patient: Floats, focus: str = "", *, rest_not_a
             source.track_record(float(entered[at]), answered),
             [Support(f.code, str(f), answer_name(f, code), p) for f, code, p in outlook.support(at)[:MOST_SUGGESTIONS]],
             sorted(tests, key=lambda test: test.lowest - test.highest),
+            distribution(float(entered[at]), float(sureness.deviation[0, at])),
+            path_through_tests(knowledge, patient, at),
         ),
     )
 

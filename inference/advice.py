@@ -14,7 +14,6 @@ from inference.vocabulary import Burden, Finding
 
 # How many questions' worth of information each must give to be suggested first. A judgement, not a measurement.
 BURDENS: dict[Burden, float] = {"question": 1, "examination": 1.5, "test": 3, "major_test": 6}
-TESTS = ("test", "major_test")
 RAREST_SUPPORT = 0.05  # an answer that fewer of a diagnosis's patients give is not worth looking for
 
 
@@ -102,11 +101,9 @@ class Outlook:
     def ranges(self) -> list[tuple[Finding, Floats, Floats]]:
         """For each open test: every diagnosis's lowest and highest probability. Where no finding is marked as a
         test, any could be one."""
-        has_tests = any(finding.burden in TESTS for finding in self.possibilities.grid.vocabulary.findings)
+        has_tests = any(finding.is_test for finding in self.possibilities.grid.vocabulary.findings)
         lowest, highest = (extreme.reduceat(self.after, self._starts) for extreme in (np.minimum, np.maximum))
-        return [
-            row for row in zip(self.findings, lowest, highest, strict=True) if row[0].burden in TESTS or not has_tests
-        ]
+        return [row for row in zip(self.findings, lowest, highest, strict=True) if row[0].is_test or not has_tests]
 
     def support(self, diagnosis: int) -> list[tuple[Finding, str, float]]:
         """For each open finding that could raise this diagnosis: the best answer or band, and where it would lead."""

@@ -110,6 +110,7 @@ class OutcomeGroup(Edit):
     mean: float
     deviation: float
     patients: float  # the group's weight among those of its outcome
+    sample: float = 0.0  # the patients behind it, where the weight counts something else, such as estimates
     equal_weights: bool = False  # the groups count alike, and `patients` only sets the interval
     shown_as: str = ""  # groups with one name are added up; one with none is not shown
 

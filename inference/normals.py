@@ -36,7 +36,9 @@ def normal_text(finding: Finding) -> str:
 
 
 def normal_answers(vocabulary: Vocabulary) -> Floats:
-    return np.array([normal_answer(finding) for finding in vocabulary.findings], float)
+    """What may have been skipped as normal. A blank test is far likelier not to have been done."""
+    normals = np.array([normal_answer(finding) for finding in vocabulary.findings], float)
+    return np.where([finding.is_test for finding in vocabulary.findings], np.nan, normals)
 
 
 def with_rest_normal(vocabulary: Vocabulary, answers: Floats) -> Floats:

@@ -90,6 +90,10 @@ class Finding(Term):
         return self.kind == "number"
 
     @property
+    def is_test(self) -> bool:
+        return self.burden in ("test", "major_test")
+
+    @property
     def is_asked(self) -> bool:
         return not self.formula or self.also_asked
 

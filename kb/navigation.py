@@ -34,6 +34,7 @@ def _pages(kb: KnowledgeBase) -> list[tuple[str, str, str, str]]:
         ("Checks", "fact_check", page("checks"), "kb.view_edit"),
         ("Review", "troubleshoot", page("review"), "kb.view_edit"),
         ("Reference pages", "menu_book", page("pages"), "kb.view_edit"),
+        ("Outcome curves", "timeline", page("outcomes"), "kb.view_edit"),
         ("Feedback", "feedback", page("feedback"), "kb.view_edit"),
         ("Snapshots", "photo_camera", page("snapshots"), "kb.view_snapshot"),
         ("History", "history", page("history"), "kb.view_knowledgebase"),

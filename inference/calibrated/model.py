@@ -70,6 +70,7 @@ def calibrated(learned: Learned, prior: Floats, authored: Authored) -> Model:
     if authored.two_sided and len(prior) == 2:
         keeps_correction &= keeps_correction[:, ::-1].copy()
     # A likelihood ratio's variance is shared between the diagnosis's rate and its rivals'.
+    # A correction is taken to be as uncertain as it is large.
     own_share = (1 - learned.counts.prior * np.exp(calibration.weights)).clip(0.02, 1)
     return (CalibratedModel if exclusive else CoexistingModel)(
         grid=overriding.grid,
@@ -77,7 +78,7 @@ def calibrated(learned: Learned, prior: Floats, authored: Authored) -> Model:
         ratios=ratios,
         weights=np.log(rates),
         corrections=calibration.corrections[overriding.parents] * keeps_correction,
-        variances=(own_share * calibration.variances)[overriding.parents],
+        variances=(own_share * calibration.variances + calibration.corrections**2)[overriding.parents],
         prior_variances=learned.counts.prior_variances,
         calibration=calibration,
     )

@@ -57,7 +57,7 @@ def test_a_slow_reply_never_replaces_a_later_one(page):
 def test_a_record_of_only_abnormal_findings_gets_a_range_until_the_rest_is_settled(page):
     page.goto("/consult/dermatology/")
     page.get_by_label("Scaling", exact=True).fill("2")
-    first = page.locator("#first li").first
+    first = page.locator("#first li b").first
     expect(first).to_contain_text(re.compile(r"% to \d+%"))
     page.get_by_role("button", name="normal", exact=True).click()
     expect(first).not_to_contain_text(" to ")

@@ -7,6 +7,7 @@ from inference import frames
 from inference.advice import Possibilities
 from inference.cases import answer_array
 from inference.errors import Refusal
+from inference.normals import with_rest_normal
 from inference.vocabulary import Finding, Vocabulary
 from tests.made_up import VOCABULARY, ask, cases_of, knowledge_of, patients
 
@@ -70,3 +71,8 @@ def test_a_data_frame_is_read_as_a_case_file_would_be():
     ):
         with pytest.raises(Refusal, match=message):
             frames.predict(knowledge, pd.DataFrame(bad))
+
+
+def test_a_blank_test_is_never_taken_to_be_normal():
+    vocabulary = Vocabulary((Finding(code="rash"), Finding(code="scan", burden="major_test")), VOCABULARY.diagnoses)
+    np.testing.assert_array_equal(with_rest_normal(vocabulary, answer_array(vocabulary, [{}])), [[0, np.nan]])

@@ -39,8 +39,10 @@ export function clear() {
   commit();
 }
 
+// A test is filled in only through its own section, since a blank one was probably not done.
 export function restIsNormal(within) {
-  for (const question of within.querySelectorAll(".question")) if (!answerOf(question)) setAnswer(question, question.dataset.normal);
+  const asked = within.querySelectorAll(within === form ? ".question:not([data-test])" : ".question");
+  for (const question of asked) if (!answerOf(question)) setAnswer(question, question.dataset.normal);
   commit();
 }
 
