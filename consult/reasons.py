@@ -1,12 +1,15 @@
 """Why a diagnosis has its probability: the steps from its prior, and what stands behind each."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import SupportsInt
 
 import numpy as np
 
 from evaluation.tables import count, ratio
 from inference.arrays import Floats, logistic
 from inference.knowledge import Knowledge
+from inference.reported import wording
 from inference.vocabulary import Diagnosis, Finding
 
 MOST_STEPS = 10
@@ -33,10 +36,11 @@ def waterfall(knowledge: Knowledge, patient: Floats, diagnosis: Diagnosis) -> li
     parts = [("Before any answer", explanation.prior[at], *_prior_basis(knowledge, diagnosis, at))]
     for column in shown:
         finding, value = findings[column], counted[0, column]
-        basis = _answer_basis(knowledge, cells[column], at), _override(knowledge, finding, value, diagnosis)
+        reported = wording.basis(knowledge.authored, counted, int(column))
+        basis = _answer_basis(knowledge, cells[column], at, reported), _override(knowledge, finding, value, diagnosis)
         parts.append((f"{finding}: {finding.describe(value)}", effects[column], *basis))
     if rest := strongest[MOST_STEPS:]:
-        parts.append((f"{len(rest)} weaker answers", effects[rest].sum(), "", ""))
+        parts.append((f"{len(rest)} weaker answers", effects[rest].sum(), _rest_basis(knowledge, counted, rest), ""))
     if abs(explanation.rivals[0, at]) > NEGLIGIBLE:
         parts.append(
             ("Rival diagnoses", explanation.rivals[0, at], "How the others fare, on all answers and rules.", "")
@@ -59,17 +63,25 @@ def waterfall(knowledge: Knowledge, patient: Floats, diagnosis: Diagnosis) -> li
 def _prior_basis(knowledge: Knowledge, diagnosis: Diagnosis, at: int) -> tuple[str, str]:
     counts, authored = knowledge.learned.counts, knowledge.authored
     basis = f"{count(counts.prevalence[at])} of {counts.prevalence_cases:,} learning cases had it."
+    if reported := wording.basis(authored, np.full((1, len(authored.vocabulary.findings)), np.nan), None):
+        basis = f"{reported} {basis}" if counts.prevalence_cases else reported
     edit = next((p for p in authored.priors if p.diagnosis == diagnosis.code or authored.two_sided), None)
     return basis, f"Set by {edit.signature}" if edit else ""
 
 
-def _answer_basis(knowledge: Knowledge, cell: int, at: int) -> str:
+def _rest_basis(knowledge: Knowledge, counted: Floats, columns: Iterable[SupportsInt]) -> str:
+    entries = (entry for column in columns for entry in wording.bearing_on(knowledge.authored, counted, int(column)))
+    named = wording.sources(entry.edit for entry in entries)
+    return f"Reported: {named}." if named else ""
+
+
+def _answer_basis(knowledge: Knowledge, cell: int, at: int, reported: str) -> str:
     counts = knowledge.learned.counts
     if not counts.informed[cell, at]:
-        return "No learning cases bear on this."
+        return reported or "No learning cases bear on this."
     with_it = f"{count(counts.positive[cell, at])} of {count(counts.answered_positive[cell, at])}"
     without = f"{count(counts.negative[cell, at])} of {count(counts.answered_negative[cell, at])}"
-    return f"Seen in {with_it} with it, and {without} without."
+    return f"Seen in {with_it} with it, and {without} without. {reported}".strip()
 
 
 def _override(knowledge: Knowledge, finding: Finding, value: float, diagnosis: Diagnosis) -> str:

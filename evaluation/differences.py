@@ -7,7 +7,8 @@ from typing import Any, Literal
 from inference.authored import Authored
 from inference.bands import Band
 from inference.checks import check_sentence
-from inference.edits import Check, Edit, OutcomeGroup, Override, Page, PriorOverride, SwitchOff, WrittenRule
+from inference.edits import Check, Edit, OutcomeGroup, Override, Page, PriorOverride, Reported, SwitchOff, WrittenRule
+from inference.reported import wording
 from inference.vocabulary import Finding, Term, Vocabulary, number_text
 
 Kind = Literal["edit", "vocabulary", "settings"]
@@ -76,6 +77,8 @@ def described(edit: Edit, authored: Authored) -> tuple[str, str]:
             return f"Page {edit.number}: {edit.title}", f"{edit.text} {edit.question}{steps}".strip() or "empty"
         case OutcomeGroup():
             return f"{edit.outcome}: {edit.group}", f"{edit.mean:g} ± {edit.deviation:g} in {edit.patients:g} patients"
+        case Reported():
+            return f"Reported: {wording.about(edit, vocabulary)}", f"{wording.figure(edit)}; {wording.sources([edit])}"
         case WrittenRule():
             return "Rule", authored.parsed_rules[authored.rules.index(edit)].sentence()
     raise TypeError(edit)
@@ -85,7 +88,7 @@ def _edits(before: Authored, after: Authored) -> Iterator[Difference]:
     for key in before.edits | after.edits:
         old, new = before.edits.get(key), after.edits.get(key)
         if old != new:
-            unedited = ("", "" if isinstance(old or new, WrittenRule | Check | Page | OutcomeGroup) else "as learned")
+            unedited = ("", "as learned" if isinstance(old or new, Override | PriorOverride | SwitchOff) else "")
             old_subject, old_value = described(old, before) if old else unedited
             new_subject, new_value = described(new, after) if new else unedited
             yield Difference("edit", new_subject or old_subject, old_value, new_value, old, new)

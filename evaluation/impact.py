@@ -11,7 +11,7 @@ from evaluation.comparison import UNMOVED, Difference, paired_difference
 from inference.arrays import Flags, Floats
 from inference.authored import Authored
 from inference.cross_validation import CrossValidation
-from inference.edits import Edit, Override, PriorOverride, SwitchOff, WrittenRule
+from inference.edits import Edit, Override, PriorOverride, Reported, SwitchOff, WrittenRule
 
 VERDICTS = {
     "better": "This makes the probabilities better.",
@@ -77,7 +77,7 @@ class Baseline:
         if isinstance(edit, WrittenRule):
             return authored.parsed_rules[authored.rules.index(edit)].fires(self.known)
         if not isinstance(edit, Override | SwitchOff):
-            return isinstance(edit, PriorOverride)
+            return isinstance(edit, PriorOverride | Reported)
         column = authored.vocabulary.finding_by_code[edit.finding]
         finding, given = authored.vocabulary.findings[column], self.known[:, column]
         touched: Flags = ~np.isnan(given) if isinstance(edit, SwitchOff) else edit.covers(finding, given)

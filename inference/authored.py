@@ -7,13 +7,25 @@ from typing import Any
 
 from inference.checks import check_problems
 from inference.derived import Derivations, derivations
-from inference.edits import EDIT_KINDS, Check, Edit, OutcomeGroup, Override, Page, PriorOverride, SwitchOff, WrittenRule
+from inference.edits import (
+    EDIT_KINDS,
+    Check,
+    Edit,
+    OutcomeGroup,
+    Override,
+    Page,
+    PriorOverride,
+    Reported,
+    SwitchOff,
+    WrittenRule,
+)
 from inference.errors import Refusal, quoted, refuse_any
 from inference.grammar import parse_rule
 from inference.normals import normal_answers
 from inference.outcomes import outcome_problems
 from inference.overrides import check_overrides
 from inference.pages import page_problems
+from inference.reported.entries import Entry, entries_of
 from inference.rules import Rule
 from inference.settings import Settings
 from inference.vocabulary import Vocabulary
@@ -44,6 +56,7 @@ class Authored:
     checks: tuple[Check, ...] = ()
     pages: tuple[Page, ...] = ()
     outcomes: tuple[OutcomeGroup, ...] = ()
+    reported: tuple[Reported, ...] = ()
 
     @cached_property
     def edits(self) -> dict[Key, Edit]:
@@ -71,6 +84,10 @@ class Authored:
     @cached_property
     def derivations(self) -> Derivations:
         return derivations(self.vocabulary)
+
+    @cached_property
+    def reported_entries(self) -> list[Entry]:
+        return entries_of(self.reported, self.vocabulary)
 
     @property
     def two_sided(self) -> bool:
@@ -103,4 +120,4 @@ class Authored:
         refuse_any([problem for page in self.pages for problem in page_problems(page)])
         refuse_any(outcome_problems(self.outcomes, self.vocabulary))
         # Compiling them is the check.
-        _ = self.derivations, self.parsed_rules
+        _ = self.derivations, self.parsed_rules, self.reported_entries

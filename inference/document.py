@@ -8,7 +8,17 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from inference.authored import About, Authored
-from inference.edits import EDIT_KINDS, Check, OutcomeGroup, Override, Page, PriorOverride, SwitchOff, WrittenRule
+from inference.edits import (
+    EDIT_KINDS,
+    Check,
+    OutcomeGroup,
+    Override,
+    Page,
+    PriorOverride,
+    Reported,
+    SwitchOff,
+    WrittenRule,
+)
 from inference.errors import Refusal
 from inference.knowledge import Knowledge
 from inference.learned_document import LearnedPart, learned_from_part, learned_to_part
@@ -43,6 +53,7 @@ class _Content(_Part):
     checks: tuple[Check, ...]
     pages: tuple[Page, ...]
     outcomes: tuple[OutcomeGroup, ...]
+    reported: tuple[Reported, ...] = ()
     learned: LearnedPart
 
 

@@ -115,6 +115,32 @@ class OutcomeGroup(Edit):
     shown_as: str = ""  # groups with one name are added up; one with none is not shown
 
 
+@dataclass(frozen=True, kw_only=True)
+class Reported(Edit):
+    """A published figure: an answer's rate in a diagnosis or, with no finding, a prior. See `docs/literature.md`."""
+
+    kind, keyed_by = "reported", ("finding", "answer", "diagnosis", "when", "source")
+    finding: str = ""
+    answer: str = ""  # choices or bands, separated by semicolons
+    diagnosis: str = ""  # with none, it is for every diagnosis that has no figure of its own on this finding
+    when: str = ""  # a condition on other findings
+    form: Literal["rate", "logistic", "gaussian", "beta", "risk"] = "rate"
+    count: float | None = None
+    patients: float | None = None
+    rate: float | None = None
+    error: float | None = None
+    mean: float | None = None
+    deviation: float | None = None
+    a: float | None = None  # of a + b x + c x², where x is the number `over`
+    b: float | None = None
+    c: float | None = None
+    over: str = ""
+    low: float | None = None
+    high: float | None = None
+    status: Literal["checked", "unconfirmed"] = "unconfirmed"
+    note: str = ""
+
+
 EDIT_KINDS: dict[str, type[Edit]] = {
-    kind.kind: kind for kind in (Override, PriorOverride, SwitchOff, WrittenRule, Check, Page, OutcomeGroup)
+    kind.kind: kind for kind in (Override, PriorOverride, SwitchOff, WrittenRule, Check, Page, OutcomeGroup, Reported)
 }

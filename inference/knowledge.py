@@ -1,6 +1,7 @@
 """The frozen knowledge object: everything that turns answers into probabilities."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from inference.formulas import classical, modified
 from inference.learned import Learned
 from inference.model import Explanation, Model
 from inference.overrides import priors_in_force
+from inference.reported.model import with_reported
 from inference.rules import Rule, rule_effects
 from inference.settings import Method
 from inference.vocabulary import Vocabulary
@@ -69,6 +71,12 @@ class Knowledge:
     def _compile(self, method: Method) -> Model:
         authored, counts, settings = self.authored, self.learned.counts, self.authored.settings
         prior = priors_in_force(counts.prior, authored.priors, self.vocabulary, exclusive=settings.exclusive)
+        if authored.reported:
+            return with_reported(self.learned, prior, authored, partial(self._learned_model, method))
+        return self._learned_model(method, prior)
+
+    def _learned_model(self, method: Method, prior: Floats) -> Model:
+        authored, counts = self.authored, self.learned.counts
         if method == "calibrated":
             return calibrated(self.learned, prior, authored)
         return classical(counts, prior, authored) if method == "classical" else modified(counts, prior, authored)

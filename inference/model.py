@@ -42,7 +42,10 @@ class Model:
 
     def explain(self, answers: Floats, rules: Floats) -> Explanation:
         cells = self.grid.cells(answers)
-        each, shares, rivalry = self.contributions(cells), rival_shares(self.prior), self.rivalry(cells)
+        return self.explained(self.contributions(cells), rules, cells)
+
+    def explained(self, each: Floats, rules: Floats, cells: Indices) -> Explanation:
+        shares, rivalry = rival_shares(self.prior), self.rivalry(cells)
         against = rivalry[:, None] * Rivals.of(each, shares).score
         together = rivalry * Rivals.of(self.contest(each.sum(axis=1), rules), shares).score
         return Explanation(log_odds(self.prior), each - against, against.sum(axis=1) - together, rules)

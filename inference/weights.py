@@ -50,17 +50,44 @@ class Weights:
 
     @cached_property
     def learned(self) -> Floats:
-        return Knowledge(replace(self.knowledge.authored, overrides=(), switches=()), self._by_band).model().ratios
+        unedited = replace(self.knowledge.authored, overrides=(), switches=(), reported=())
+        return Knowledge(unedited, self._by_band).model().ratios
+
+    @cached_property
+    def reported(self) -> Floats:
+        """What the literature alone makes of each answer, averaged over any findings that it depends on."""
+        authored = replace(self.knowledge.authored, overrides=(), switches=(), priors=())
+        counts, calibration = self.counts, self._by_band.calibration
+        nothing, none = np.zeros_like(counts.positive), np.zeros_like(counts.total)
+        no_cases = Learned(
+            replace(
+                counts, cases=0, prevalence_cases=0, prevalence=0 * counts.prevalence, total=none, positive=nothing
+            ),
+            replace(calibration, total=none, weights=nothing, corrections=nothing),
+        )
+        return self._ratios_by_band(Knowledge(authored, no_cases))
+
+    def _ratios_by_band(self, knowledge: Knowledge) -> Floats:
+        """Reported figures may cut a band again. It then shows the geometric mean of its parts."""
+        model = knowledge.model()
+        if model.grid.size == self.counts.grid.size:
+            return model.ratios
+        bands, logs = self.counts.grid.refined(model.grid.cuts)[1], np.zeros_like(self.counts.positive)
+        np.add.at(logs, bands, np.log(model.ratios))
+        means: Floats = np.exp(logs / np.bincount(bands)[:, None])
+        return means
 
     @cached_property
     def in_force(self) -> Floats:
         authored = self.knowledge.authored.with_edits(drop=[override.key for override in self.stranded])
         is_off = np.isin(self.counts.grid.finding_of, authored.switched_off)
-        return np.where(is_off[:, None], 1.0, Knowledge(authored, self._by_band).model().ratios)
+        return np.where(is_off[:, None], 1.0, self._ratios_by_band(Knowledge(authored, self._by_band)))
 
     @cached_property
     def prior(self) -> Floats:
         authored = self.knowledge.authored
+        if authored.reported:
+            return self.knowledge.model("calibrated").prior
         exclusive = authored.settings.exclusive
         prior = priors_in_force(self.counts.prior, authored.priors, authored.vocabulary, exclusive=exclusive)
         return prior / prior.sum() if exclusive else prior

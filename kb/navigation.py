@@ -29,6 +29,7 @@ def _pages(kb: KnowledgeBase) -> list[tuple[str, str, str, str]]:
         ("Diagnoses", "clinical_notes", list_url(kb, "diagnosis"), "kb.view_diagnosis"),
         ("Cases", "groups", list_url(kb, "case"), "kb.view_case"),
         ("Weights", "balance", page("weights"), "kb.view_edit"),
+        ("Literature", "library_books", page("literature"), "kb.view_edit"),
         ("Rules", "rule", page("rules"), "kb.view_edit"),
         ("Derived and criteria", "function", page("derived"), "kb.view_edit"),
         ("Checks", "fact_check", page("checks"), "kb.view_edit"),

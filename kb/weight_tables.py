@@ -11,7 +11,8 @@ from django.utils.safestring import mark_safe
 
 from evaluation.differences import answer_name
 from evaluation.tables import ratio
-from inference.edits import Override, PriorOverride, SwitchOff
+from inference.edits import Override, PriorOverride, Reported, SwitchOff
+from inference.reported import wording
 from inference.vocabulary import Diagnosis, Finding
 from inference.weights import Weights
 
@@ -57,6 +58,25 @@ class WeightRow:
         }
         figures = {name: float(table[self.cell]) for name, table in tables.items()}
         return figures | {"counts": weights.share_that_counts[counts.grid.finding_of[self.cell[0]]]}
+
+    @cached_property
+    def literature(self) -> list[Reported]:
+        """The figures on this finding, or the priors that depend on it."""
+        authored = self.weights.knowledge.authored
+        column = authored.vocabulary.finding_by_code[self.finding.code]
+        return [e.edit for e in authored.reported_entries if column in (e.edges if e.column is None else [e.column])]
+
+    @property
+    def reported(self) -> float:
+        return float(self.weights.reported[self.cell])
+
+    @property
+    def sources(self) -> str:
+        return wording.sources(self.literature)
+
+    @property
+    def is_unconfirmed(self) -> bool:
+        return any(edit.status != "checked" for edit in self.literature)
 
     @property
     def replaced_by(self) -> Finding | None:
@@ -108,6 +128,7 @@ class PriorRow:
     learned: float
     in_force: float
     edit: PriorOverride | None
+    sources: str  # of its reported priors
 
 
 def prior_row(weights: Weights, diagnosis: Diagnosis) -> PriorRow:
@@ -115,7 +136,16 @@ def prior_row(weights: Weights, diagnosis: Diagnosis) -> PriorRow:
     at, authored = knowledge.vocabulary.diagnosis_by_code[diagnosis.code], knowledge.authored
     edit = next((p for p in authored.priors if p.diagnosis == diagnosis.code or authored.two_sided), None)
     learned = counts.prior[at] / (counts.prior.sum() if authored.settings.exclusive else 1)
-    return PriorRow(diagnosis, counts.prevalence[at], counts.prevalence_cases, learned, weights.prior[at], edit)
+    priors = (r for r in authored.reported if not r.finding and (r.diagnosis == diagnosis.code or authored.two_sided))
+    return PriorRow(
+        diagnosis,
+        counts.prevalence[at],
+        counts.prevalence_cases,
+        learned,
+        weights.prior[at],
+        edit,
+        wording.sources(priors),
+    )
 
 
 def heat_rows(weights: Weights, findings: Sequence[Finding]) -> Iterator[dict[str, object]]:

@@ -39,7 +39,10 @@ def save_edits(
     reason = reason.strip()
     if proposal.put and not reason:
         raise Refusal("Give a reason: colleagues and clinicians will see it.")
-    signed = [replace(edit, reason=reason, source=source.strip(), author=name_of(user)) for edit in proposal.put]
+    signed = [
+        replace(edit, reason=reason, source=source.strip() or edit.source, author=name_of(user))
+        for edit in proposal.put
+    ]
     with editing(kb, user, "kb.change_edit", reason) as draft:
         at_stake = [draft.edits[key] for key in draft.edits.keys() & {*proposal.drop, *(edit.key for edit in signed)}]
         if theirs := [edit for edit in at_stake if seen is not None and stamp(edit) not in seen]:

@@ -14,9 +14,10 @@ from kb.actions.publishing import publish
 from kb.actions.snapshots import take_snapshot
 from kb.actions.term_files import import_terms
 from kb.actions.vocabulary import create_kb, curating
-from kb.draft import authored_of
+from kb.draft import authored_of, vocabulary_of
 from kb.evaluations import bring_up_to_date
 from kb.files.case_file import Choices
+from kb.files.literature import read_literature
 from kb.files.resources import DiagnosisResource, FindingResource
 from kb.models import KnowledgeBase
 from kb.proposals import Proposal, rule_proposal
@@ -33,9 +34,13 @@ def load_example(name: str) -> None:
     # Diagnoses first, since criteria sets name them.
     for file, resource in (("diagnoses.csv", DiagnosisResource), ("findings.csv", FindingResource)):
         import_terms(resource(kb), (folder / file).read_bytes(), file, user=None)
-    import_cases(kb, _case_file(folder), "cases.csv", user=None, choices=Choices(exclusive=kb.exclusive))
     story = folder / "story.toml"
     for step in _read(story)["snapshots"] if story.exists() else PLAIN_STORY:
+        if not step.get("before_cases") and not kb.cases.exists():
+            import_cases(kb, _case_file(folder), "cases.csv", user=None, choices=Choices(exclusive=kb.exclusive))
+        if "literature" in step:
+            entries = read_literature((folder / step["literature"]).read_bytes(), step["literature"], vocabulary_of(kb))
+            save_edits(kb, Proposal(entries), user=None, reason=step["note"])
         if "settings" in step:
             _change_settings(kb, step["settings"], step["note"])
         for change in step.get("changes", ()):

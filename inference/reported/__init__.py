@@ -1,0 +1,1 @@
+"""Rates and priors from the literature. `docs/literature.md` describes them."""

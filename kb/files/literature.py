@@ -1,0 +1,71 @@
+"""Reported figures as the rows of a table, in and out."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from typing import Any
+
+from inference.bands import Band
+from inference.edits import Edit, Reported
+from inference.errors import Refusal, quoted, refuse_any, suggestion
+from inference.grammar import parse_condition
+from inference.reading import read_choice, read_number
+from inference.reported.entries import entry_of
+from inference.vocabulary import Vocabulary, folded, number_text
+from kb.files.table import read_table
+
+_OWN = fields(Reported)[len(fields(Edit)) :]
+COLUMNS = [*(field.name for field in _OWN), "source"]
+NUMBERS = {field.name for field in _OWN if field.default is None}
+
+
+def read_entry(typed: Mapping[str, str], vocabulary: Vocabulary) -> Reported:
+    """Names become codes and conditions are spelled one way, so that the same entry always has the same key."""
+    given: dict[str, Any] = {name: text for name in COLUMNS if (text := typed.get(name, "").strip())}
+    for name, text in given.items():
+        try:
+            given[name] = _read(name, text, typed.get("finding", "").strip(), vocabulary)
+        except Refusal as refusal:
+            raise Refusal(f"In {quoted(name)}: {refusal}") from None
+    return entry_of(Reported(**given), vocabulary).edit
+
+
+def _read(name: str, text: str, finding: str, vocabulary: Vocabulary) -> str | float:
+    if name in NUMBERS:
+        return read_number(text)
+    if name in ("finding", "over"):
+        return vocabulary.finding(text).code
+    if name == "diagnosis":
+        return vocabulary.diagnosis(text).code
+    if name == "when":
+        return parse_condition(text, vocabulary).text()
+    if name == "answer" and finding:
+        own, parts = vocabulary.finding(finding), [part.strip() for part in text.split(";")]
+        codes = (Band.parse(p).code if own.is_number else str(own.stored(read_choice(own, p))) for p in parts)
+        return "; ".join(sorted(set(codes)))
+    return folded(text) if name in ("form", "status") else text
+
+
+def read_literature(data: bytes, name: str, vocabulary: Vocabulary) -> list[Reported]:
+    table = read_table(data, name, COLUMNS)
+    unknown = [header for header in table.columns if folded(header) not in COLUMNS]
+    refuse_any([f"There is no column {quoted(header)}.{suggestion(header, COLUMNS)}" for header in unknown])
+    entries: dict[tuple[str, ...], Reported] = {}
+    problems = []
+    for at, row in enumerate(table.rows):
+        try:
+            entry = read_entry({folded(header): cells[at] for header, cells in table.columns.items()}, vocabulary)
+            if entries.setdefault(entry.key, entry) is not entry:
+                raise Refusal("An earlier row has the same finding, answer, diagnosis, condition and source.")
+        except Refusal as refusal:
+            problems.append(f"Row {row}: {refusal}")
+    refuse_any(problems)
+    return list(entries.values())
+
+
+def cells_of(entry: Reported) -> dict[str, str]:
+    values = {name: getattr(entry, name) for name in COLUMNS}
+    return {name: "" if v is None else number_text(v) if name in NUMBERS else v for name, v in values.items()}
+
+
+def literature_rows(entries: Iterable[Reported]) -> list[list[str]]:
+    return [COLUMNS, *(list(cells_of(entry).values()) for entry in entries)]
