@@ -55,6 +55,10 @@ class Possibilities:
     def outlook(self, patient: Floats, now: Floats) -> "Outlook":
         """For a batch of one, whose probabilities are `now`."""
         is_open = np.isnan(self.knowledge.authored.derivations.known(patient)[0]) & (self._is_asked > 0)
+        for one in self.knowledge.authored.derivations.derived:
+            # Whoever entered a derived finding directly has answered for its parts.
+            if one.also_asked and one.replaces_parts and not np.isnan(patient[0, one.column]):
+                is_open[one.parts] = False
         cells = np.flatnonzero(is_open[self.grid.finding_of])
         columns = self.grid.finding_of[cells]
         tried = np.repeat(patient, len(cells), axis=0)

@@ -5,7 +5,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from consult.reasons import waterfall
+from inference.advice import Possibilities
 from inference.cases import answer_array
+from inference.normals import with_rest_normal
 from kb.actions.edits import stamp
 from kb.draft import authored_of
 from kb.examples import load_example
@@ -39,10 +41,17 @@ def test_the_coronary_example_starts_from_the_literature_alone(db, visitor):
         assert found == pytest.approx({"<1": 0.5, ">99": 99.5}.get(printed) or float(printed), abs=1.5), cell
 
     man = {"age": 55.0, "sex": "male"}
-    asked = ask(first, **man, any_discomfort="yes", substernal="yes", exertional="no", relieved="yes")
+    asked = ask(first, **man, any_discomfort="present", substernal="yes", exertional="no", relieved="yes")
     assert asked == ask(first, **man, chest_discomfort="atypical") == pytest.approx({"cad": 0.589, "no_cad": 0.411})
-    assert ask(first, **man, any_discomfort="no")["cad"] == pytest.approx(0.097)
+    assert ask(first, **man, any_discomfort="absent")["cad"] == pytest.approx(0.097)
     assert ask(first, **man, r_wave_change=3.0, pulmonary_uptake="none") == pytest.approx(ask(first, **man))
+
+    # A class that was entered directly stands: its questions are neither suggested nor taken as normal.
+    entered = answer_array(first.vocabulary, [man | {"chest_discomfort": "typical"}])
+    outlook = Possibilities.of(first).outlook(entered, first.predict(entered)[0])
+    assert "any_discomfort" not in [finding.code for finding in outlook.findings]
+    filled = first.inputs(with_rest_normal(first.vocabulary, entered))[0]
+    assert (filled == entered)[0, first.vocabulary.finding_by_code["chest_discomfort"]]
 
     patient = answer_array(first.vocabulary, [man | {"age": 80.0, "st_depression": 2.0}])
     steps = {step.name: step.basis for step in waterfall(first, patient, first.vocabulary.diagnosis("cad"))}
