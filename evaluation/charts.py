@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from evaluation.plot import Axis, Plot
+from evaluation.prevalence_curve import PROBABILITIES, prevalence_curve
+from evaluation.significance import Group
 from inference.knowledge import Knowledge
 from inference.vocabulary import Diagnosis, Finding
 
@@ -45,6 +47,19 @@ def overlay_plot(pair: Mapping[str, Any], before: object, after: object, width: 
     plot = _calibration(pair["after"]["calibration"], width)
     _draw(plot, pair["before"]["calibration"], "earlier", str(before))
     _draw(plot, pair["after"]["calibration"], "main", str(after))
+    return plot.svg()
+
+
+def prevalence_plot(fit: Mapping[str, Any]) -> str:
+    axes = Axis.of_shares("Predicted probability"), Axis.of_shares("Prevalence")
+    plot = Plot("Prevalence against probability", *axes, SMALL, round(0.8 * SMALL))
+    plot.line([(0, 0), (1, 1)], "ideal")
+    for point in fit["observed"]:
+        if point["low"] is not None:
+            plot.line([(point["predicted"], point["low"]), (point["predicted"], point["high"])], "interval")
+    curve = prevalence_curve(Group(**fit["having"]), Group(**fit["others"]))
+    plot.line(zip(PROBABILITIES[::2].tolist(), curve[::2].tolist(), strict=True), "earlier", "Fitted betas")
+    _draw(plot, fit["observed"], "main", "Observed")
     return plot.svg()
 
 

@@ -10,6 +10,7 @@ from evaluation.blanks import by_method_and_share
 from evaluation.calibration import Tally, headline_measures
 from evaluation.checks import run_checks
 from evaluation.predictions import Predictions
+from evaluation.prevalence import prevalence_report
 from evaluation.resampling import resamples
 from evaluation.scores import scores
 from inference.arrays import Floats
@@ -54,6 +55,7 @@ def evaluate(knowledge: Knowledge, cases: Cases) -> tuple[dict[str, Any], Predic
         **paper.sensitivity_and_specificity(truth, predicted),
         "roc": paper.roc(truth, predicted),
         "paper": {m: paper.tables(truth, knowledge.predict(cases.answers, m), diagnoses) for m in METHODS},
+        "prevalence": prevalence_report(knowledge, cases, predicted, drawn),
     }, predictions
 
 

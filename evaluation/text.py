@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from evaluation.prevalence_tables import prevalence_tables
 from evaluation.report_tables import methods_table, scores_table
 from evaluation.tables import Table, paper_tables, percent
 from evaluation.verdict import verdict
@@ -31,6 +32,7 @@ def report_text(report: dict[str, Any], case_set: str, vocabulary: Vocabulary) -
                     scores_table(report, vocabulary),
                     methods_table(report),
                     *paper_tables(report, vocabulary, [report["method"]]),
+                    *prevalence_tables(report, vocabulary),
                 ],
             ),
         ]

@@ -11,6 +11,7 @@ from django.template.loader import render_to_string
 from evaluation import report_tables
 from evaluation.blanks import SHARES
 from evaluation.differences import described
+from evaluation.prevalence_tables import prevalence_layout, prevalence_tables
 from evaluation.tables import paper_tables
 from evaluation.verdict import verdict
 from inference.knowledge import Knowledge
@@ -51,6 +52,7 @@ def _laid_out(report: dict[str, Any], knowledge: Knowledge, by: str) -> dict[str
         "confusions": report_tables.confusions_table(report, vocabulary, MOST_CONFUSIONS_SHOWN),
         "subgroups": [report_tables.subgroup_table(report, knowledge, finding) for finding in findings],
         "paper_tables": paper_tables(report, vocabulary),
+        "prevalence": prevalence_layout(report, vocabulary),
         "shares": {name: report["methods"][report["method"]][str(share)] for share, name in SHARES.items()},
         "details": [(diagnosis, report["diagnoses"][diagnosis.code]) for diagnosis in vocabulary.shown_diagnoses],
     }
@@ -107,10 +109,11 @@ def report_file(request: Request, kb: KnowledgeBase, number: int) -> HttpRespons
 @kb_page("kb.view_snapshot")
 def tables(request: Request, kb: KnowledgeBase, number: int) -> HttpResponse:
     snapshot, evaluation = _asked_for(request, kb, number)
-    figures = evaluation.report
+    figures, knowledge = evaluation.report, knowledge_of(snapshot)
     cases = f"{figures['cases']} {'simulated ' * figures['simulated']}{evaluation.case_set} cases"
     rows = [[f"{kb}, {str(snapshot).lower()}, on {cases}"]]
-    for table in report_tables.every_table(figures, knowledge_of(snapshot)) if figures["cases"] else ():
+    every = report_tables.every_table(figures, knowledge) if figures["cases"] else ()
+    for table in (*every, *prevalence_tables(figures, knowledge.vocabulary)):
         rows += [[], [table.title], table.full_headers, *table.rows]
     return download(file_bytes(rows, "csv"), f"{kb.code}-{number}-tables.csv", CONTENT_TYPES["csv"])
 
