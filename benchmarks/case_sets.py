@@ -14,7 +14,8 @@ from inference.knowledge import Knowledge
 from inference.learning import learn
 from inference.settings import Settings
 from inference.vocabulary import Answer, Diagnosis, Finding, Vocabulary
-from kb.files.case_file import Choices, read_case_file
+from kb.files.case_file import read_case_file
+from kb.files.choices import Choices
 
 FOLDS = 3
 PAPER_CASES = 1052
@@ -40,7 +41,9 @@ class CaseSet:
 
 def from_folder(folder: Path) -> Iterator[CaseSet]:
     for path in sorted(folder.glob("*.csv")):
-        file = read_case_file(path.read_bytes(), path.name, Vocabulary((), ()), Choices(create=True))
+        file = read_case_file(
+            path.read_bytes(), path.name, Authored(vocabulary=Vocabulary((), ())), Choices(create=True)
+        )
         vocabulary = file.vocabulary
         truth = truth_array(vocabulary, [made or {} for made in file.diagnoses])
         counted = np.array([flag is not False for flag in file.for_prevalence])

@@ -13,7 +13,7 @@ from django.test import Client
 from benchmarks.case_sets import as_case_file, simulated
 from kb import jobs
 from kb.actions.cases import import_cases
-from kb.files.case_file import Choices
+from kb.files.choices import Choices
 from kb.models import KnowledgeBase
 
 PAPER_HELD_OUT = 570

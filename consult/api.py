@@ -103,6 +103,7 @@ class Predictions(Schema):
     snapshot: int
     method: Method
     simulated: bool
+    unconfirmed_figures: int
     diagnoses: list[str]
     probabilities: list[list[float]] = Field(description="A row for each patient, in the order of `diagnoses`.")
 
@@ -151,6 +152,7 @@ def predictions(request: HttpRequest, code: str, body: Patients) -> dict[str, An
         "snapshot": found.number,
         "method": body.method or knowledge.authored.settings.method,
         "simulated": knowledge.authored.about.simulated,
+        "unconfirmed_figures": knowledge.authored.unconfirmed,
         "diagnoses": list(knowledge.vocabulary.diagnosis_by_code),
         "probabilities": knowledge.predict(answers, body.method).tolist(),
     }

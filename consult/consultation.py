@@ -93,6 +93,7 @@ class Focus:
 class Consultation:
     snapshot: int
     simulated: bool
+    unconfirmed_figures: int
     population: str
     learned_from: int
     tested_on: int
@@ -133,6 +134,7 @@ def consultation(source: Source, patient: Floats, focus: str = "", *, rest_not_a
     return Consultation(
         snapshot=source.number,
         simulated=knowledge.authored.about.simulated,
+        unconfirmed_figures=knowledge.authored.unconfirmed,
         population=knowledge.authored.about.population,
         learned_from=knowledge.learned.counts.cases,
         tested_on=source.tested_on,

@@ -28,6 +28,7 @@ def evaluate(knowledge: Knowledge, cases: Cases) -> tuple[dict[str, Any], Predic
         "cases": len(cases),
         "method": authored.settings.method,
         "simulated": authored.about.simulated,
+        "unconfirmed": authored.unconfirmed,
         "checks": [asdict(outcome) for outcome in run_checks(knowledge)],
     }
     if not len(cases):

@@ -5,7 +5,6 @@ from itertools import chain, combinations, islice
 
 import numpy as np
 
-from inference.advice import TESTS
 from inference.arrays import Floats, Indices
 from inference.derived import blanked
 from inference.vocabulary import Vocabulary
@@ -18,7 +17,7 @@ UNNAMED = "Tests in no section"
 def sections_of_tests(vocabulary: Vocabulary, answers: Floats) -> dict[str, list[int]]:
     """The columns of each test section that any of these patients had, in the order shown."""
     asked = vocabulary.asked_findings
-    tests = [finding for finding in asked if finding.burden in TESTS]
+    tests = [finding for finding in asked if finding.is_test]
     if not tests:
         named = [finding for finding in asked if finding.section]
         tests = [finding for finding in named if finding.section != named[0].section]

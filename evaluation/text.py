@@ -19,6 +19,7 @@ def headline(report: dict[str, Any], case_set: str = "held-out") -> str:
 def report_text(report: dict[str, Any], case_set: str, vocabulary: Vocabulary) -> str:
     lines = [headline(report, case_set), verdict(report, vocabulary)[0]]
     lines += [f"It fails the check “{c['name']}”: {c['found']}." for c in report["checks"] if not c["passed"]]
+    lines += [f"It uses {report['unconfirmed']} unconfirmed figures."] * bool(report["unconfirmed"])
     if report["cases"]:
         five = report["top_five"]
         lines += [

@@ -85,6 +85,11 @@ class Authored:
     def derivations(self) -> Derivations:
         return derivations(self.vocabulary)
 
+    @property
+    def unconfirmed(self) -> int:
+        """How many reported figures nobody has checked against their publication."""
+        return sum(entry.status == "unconfirmed" for entry in self.reported)
+
     @cached_property
     def reported_entries(self) -> list[Entry]:
         return entries_of(self.reported, self.vocabulary)

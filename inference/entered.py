@@ -26,10 +26,13 @@ def read_value(finding: Finding, value: object) -> float:
 def read_patient(vocabulary: Vocabulary, given: Mapping[str, object]) -> tuple[Floats, dict[str, str]]:
     """A batch of one, and what is wrong with each answer that could not be read."""
     patient, problems = np.full((1, len(vocabulary.findings)), np.nan), {}
+    names: dict[int, str] = {}
     for name, value in given.items():
         try:
             at = vocabulary.finding_by_code.get(name)
             at = vocabulary.finding_by_code[vocabulary.finding(name).code] if at is None else at
+            if names.setdefault(at, name) != name:
+                raise Refusal(f"This is the same finding as {names[at]}.")
             patient[0, at] = read_value(vocabulary.findings[at], value)
         except Refusal as refusal:
             problems[name] = str(refusal)

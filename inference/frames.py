@@ -48,6 +48,8 @@ def _read(finding: Finding, column: pd.Series) -> Floats:
         for extreme in (np.fmin, np.fmax):
             read_value(finding, extreme.reduce(numbers, initial=np.nan))
         return numbers
+    if finding.is_number and bool in set(map(type, column)):
+        raise Refusal("True and false are not numbers.")
     # Each distinct value is read once. A missing one has position -1.
     positions, distinct = pd.factorize(column)
     return np.array([*(read_value(finding, value) for value in distinct), np.nan])[positions]

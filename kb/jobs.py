@@ -14,7 +14,7 @@ from inference.errors import Refusal
 from inference.progress import Progress
 from kb.evaluations import bring_up_to_date
 from kb.learning import draft_knowledge
-from kb.models import Job, KnowledgeBase
+from kb.models import Job, KnowledgeBase, Upload
 from kb.validations import prepare
 
 logger = logging.getLogger(__name__)
@@ -23,8 +23,26 @@ HEARTBEAT_SECONDS = 0.5
 # A running job that has been silent this long has lost its worker, and is taken up again.
 ABANDONED_AFTER = timedelta(seconds=15)
 
+UPLOADS_KEPT = timedelta(hours=2)
+
+
+def _import(job: Job, progress: Progress) -> None:
+    # Imported here, since the actions themselves ask for jobs.
+    from kb.actions.uploads import import_confirmed
+
+    import_confirmed(job.kb, progress)
+
+
+def forget_old_uploads() -> None:
+    """A file that was previewed and never imported holds patients' data too."""
+    old = Upload.objects.filter(time__lt=timezone.now() - UPLOADS_KEPT).exclude(state=Upload.State.CONFIRMED)
+    if old.exists():
+        old.only("pk").delete()
+
+
 WORK: dict[str, Callable[[Job, Progress], object]] = {
     Job.Kind.EVALUATE: lambda job, progress: bring_up_to_date(job.kb, progress=progress),
+    Job.Kind.IMPORT: _import,
     Job.Kind.LEARN: lambda job, progress: draft_knowledge(job.kb, progress),
     Job.Kind.VALIDATE: lambda job, progress: prepare(
         job.kb, job.kb.snapshots.filter(number=job.number).first(), progress

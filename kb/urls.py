@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from kb.views import (
+    case_import,
     checks,
     comparison,
     derived,
@@ -22,6 +23,10 @@ _pages = [
     path("", overview.overview, name="overview"),
     path("history/", overview.history, name="history"),
     path("progress/<slug:kind>/<int:number>/", overview.progress, name="progress"),
+    path("import/cases/", case_import.preview),
+    path("import/cases/<uuid:upload>/", case_import.imported, name="imported"),
+    path("import/cases/undo/", case_import.undo, name="undo_import"),
+    path("import/cases/empty.xlsx", case_import.workbook, name="empty_workbook"),
     path("import/<slug:what>/", files.import_file, name="import"),
     path("export/<slug:what>.<slug:ending>", files.export_file, name="export"),
     path("impact/", overview.draft_impact, name="draft_impact"),

@@ -8,7 +8,7 @@ from django.test import Client
 from hypothesis import HealthCheck, settings
 
 from kb.actions.cases import import_cases
-from kb.files.case_file import Choices
+from kb.files.choices import Choices
 from kb.models import KnowledgeBase
 from tests.made_up import clinic_csv
 

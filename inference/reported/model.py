@@ -58,7 +58,12 @@ class ReportedModel(Model):
     def score_variances(self, answers: Floats) -> Floats:
         cells = self.base.grid.cells(answers)
         summed: Floats = self._terms(answers, cells)[1].sum(axis=1)
-        return summed + self.priors.of(self._for_priors(answers, cells))[1]
+        read = self._for_priors(answers, cells)
+        for column in self.priors.columns:
+            # Averaging over a blank takes its answers' shares from the local cases, and with none it guesses them.
+            moves, cases = self.weights[self.grid.finding_of == column], self.cells.cases[self.cells.rows(column)].sum()
+            summed += np.isnan(read[:, [column]]) * moves.var(axis=0) / (cases + 1)
+        return summed + self.priors.of(read)[1]
 
     def tabulated(self) -> "ReportedModel":
         """With the tables filled in for the findings that have reported terms."""

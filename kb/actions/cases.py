@@ -1,24 +1,27 @@
 """Importing, entering, correcting and deleting cases."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
 
+from inference.authored import Authored
 from inference.cases import DEFINITE
 from inference.errors import Refusal, quoted
+from inference.progress import Progress, no_progress, part_of
 from inference.vocabulary import Vocabulary
-from kb import jobs
+from kb.actions.undoing import keep_undo
 from kb.actions.vocabulary import create_kb, curating, store_terms
-from kb.actions.writing import record, writing
-from kb.draft import vocabulary_of
-from kb.files.case_file import Choices, read_case_file
+from kb.actions.writing import cases_changed, record, writing
+from kb.draft import authored_of, vocabulary_of
+from kb.files.case_file import read_case_file
 from kb.files.case_resources import CaseResource
+from kb.files.choices import Choices
 from kb.files.diagnosis_cells import diagnoses_cell
 from kb.files.merging import merged_cases
-from kb.models import Case, Job, KnowledgeBase
+from kb.models import Case, KnowledgeBase
 from kb.models.cases import LEARNING, default_case_set
 from kb.roles import Actor, may, require
 
@@ -29,18 +32,28 @@ class Imported:
     changed: int
     same: int
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
         return f"{self.new:,} new, {self.changed:,} changed, {self.same:,} the same"
 
 
 def import_cases(
-    kb: KnowledgeBase, data: bytes, name: str, *, user: Actor, choices: Choices, dry_run: bool = False
+    kb: KnowledgeBase,
+    data: bytes,
+    name: str,
+    *,
+    user: Actor,
+    choices: Choices,
+    dry_run: bool = False,
+    progress: Progress = no_progress,
+    done: Callable[[Imported], None] | None = None,
 ) -> Imported:
-    """All of the file or none of it. A knowledge base that is not saved yet is created."""
+    """All of the file or none of it. An unsaved knowledge base is created. `done` joins the transaction."""
     require(user, "kb.add_case")
-    vocabulary = vocabulary_of(kb) if kb.pk else Vocabulary((), ())
-    file = read_case_file(data, name, vocabulary, choices)
+    draft = authored_of(kb) if kb.pk else Authored(vocabulary=Vocabulary((), ()))
+    vocabulary, was_exclusive = draft.vocabulary, kb.exclusive
+    file = read_case_file(data, name, draft, choices, kb.import_choices, part_of(progress, 0, 0.6))
     with transaction.atomic():
         if not kb.pk:
             create_kb(kb, user=user)
@@ -49,18 +62,32 @@ def import_cases(
                 raise Refusal("A colleague changed the findings or diagnoses just now. Import the file again.")
             store_terms(kb, file.guesses.findings, file.guesses.diagnoses)
             cases, stored = merged_cases(kb, file, with_held_out=may(user, "kb.open_held_out"))
-            notes = [*file.guesses.notes, *_settle_exclusive(kb, cases, choices, is_first=not vocabulary.diagnoses)]
+            notes = [
+                *file.notes,
+                *file.guesses.notes,
+                *_settle_exclusive(kb, cases, choices, is_first=not vocabulary.diagnoses),
+            ]
         due = [case for case in cases if case.digest != stored.get(case.case_id)]
         sizes = Counter(case.case_set for case in cases)
         notes.append("Case sets: " + ", ".join(f"{sizes[name]:,} {name}" for name in sorted(sizes)))
         if untouched := len(file.ids) - len(cases):
             notes.append(f"{untouched:,} stored held-out cases were left as they are: they take their own permission.")
         new = len(cases) - len(stored)
-        imported = Imported(new=new, changed=len(due) - new, same=len(cases) - len(due), notes=notes)
+        imported = Imported(
+            new=new, changed=len(due) - new, same=len(cases) - len(due), notes=notes, warnings=file.warnings
+        )
         if due and not dry_run:
+            progress(0.7)
+            cases_changed(kb, user, f"Cases from {name}", after=str(imported))
+            keep_undo(kb, name, due, vocabulary, was_exclusive)
             CaseResource().store(due)
-            _cases_changed(kb, user, f"Cases from {name}", after=str(imported))
+        if not dry_run:
+            kb.import_choices = file.choices.remembered()
+            kb.save(update_fields=["import_choices"])
+        if done:
+            done(imported)
         transaction.set_rollback(dry_run)
+    progress(1)
     return imported
 
 
@@ -99,7 +126,7 @@ def save_case(case: Case, *, user: Actor, reason: str = "") -> None:
         before, after = _facts(old) if old else set(), _facts(case)
         if before != after:
             worded = {"before": ", ".join(sorted(before - after)), "after": ", ".join(sorted(after - before))}
-            _cases_changed(kb, user, f"Case {case}", case=case, reason=reason, **worded)
+            cases_changed(kb, user, f"Case {case}", case=case, reason=reason, **worded)
 
 
 def _facts(case: Case) -> set[str]:
@@ -112,7 +139,7 @@ def delete_cases(kb: KnowledgeBase, cases: QuerySet[Case], *, user: Actor) -> No
         if cases.exclude(case_set=LEARNING).exists():
             require(user, "kb.open_held_out")
         _, deleted = cases.filter(kb=kb).only("pk").delete()
-        _cases_changed(kb, user, "Cases", after=f"{deleted.get('kb.Case', 0):,} deleted")
+        cases_changed(kb, user, "Cases", after=f"{deleted.get('kb.Case', 0):,} deleted")
 
 
 def note_held_out_access(kb: KnowledgeBase, user: Actor, what: str, case: Case | None = None) -> None:
@@ -120,9 +147,3 @@ def note_held_out_access(kb: KnowledgeBase, user: Actor, what: str, case: Case |
     require(user, "kb.view_case")
     require(user, "kb.open_held_out")
     record(kb, user, "access", what, after="opened with held-out access", case=case)
-
-
-def _cases_changed(kb: KnowledgeBase, user: Actor, subject: str, **details: Any) -> None:
-    record(kb, user, "cases", subject, **details)
-    kb.validations.only("pk").delete()
-    jobs.request(kb, *Job.Kind)

@@ -27,6 +27,8 @@ class Readiness:
 def readiness(snapshot: Snapshot) -> Readiness:
     kb, obstacles, comparison = snapshot.kb, [], None
     concerns = [f"It fails the check “{o.name}”." for o in run_checks(knowledge_of(snapshot)) if not o.passed]
+    if (review := snapshot.reviews.first()) and review.state == Review.State.DECLINED:
+        concerns.append(f"{review.reviewer} declined it: “{review.answer}”")
     evaluations = current_evaluations(kb)
     if case_sets(kb)[HELD_OUT].size:
         if waiting := [one for one in (snapshot, kb.live) if one and one.number not in evaluations]:

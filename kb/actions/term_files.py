@@ -1,6 +1,7 @@
-"""Importing findings and diagnoses."""
+"""Importing findings, answers and diagnoses, and overrides and rules."""
 
 from collections import Counter
+from dataclasses import replace
 
 from django.db import transaction
 from tablib import Dataset
@@ -9,10 +10,14 @@ from inference.errors import Refusal, quoted, refuse_any, suggestion
 from inference.vocabulary import folded
 from kb.actions.cases import Imported
 from kb.actions.vocabulary import curating
+from kb.actions.writing import editing, store_edits
 from kb.files.columns import read_ids
+from kb.files.edit_files import read_edits
 from kb.files.resources import KbResource
 from kb.files.table import read_table
-from kb.roles import Actor
+from kb.models import KnowledgeBase
+from kb.proposals import Proposal
+from kb.roles import Actor, name_of
 
 
 @transaction.atomic
@@ -28,7 +33,13 @@ def import_terms(
     ]
     if not (code_header := next((header for header in table.columns if folded(header) == "code"), "")):
         raise Refusal(*problems, "The file has no column “code”.")
-    read_ids(table, code_header, problems)
+    # An answer's code is its own only within its finding.
+    owners = next((cells for header, cells in table.columns.items() if folded(header) == "finding"), [""] * len(table))
+    keys = [
+        f"{owner} {code}".strip() if code else ""
+        for owner, code in zip(owners, table.columns[code_header], strict=True)
+    ]
+    read_ids(replace(table, columns={code_header: keys}), code_header, problems)
     refuse_any(problems)
     dataset = Dataset(*zip(*table.columns.values(), strict=True), headers=[known[folded(h)] for h in table.columns])
     with curating(resource.kb, user, f"kb.change_{resource._meta.model._meta.model_name}", f"Imported from {name}."):
@@ -40,3 +51,17 @@ def import_terms(
     transaction.set_rollback(dry_run)
     totals = Counter(result.totals)
     return Imported(new=totals["new"], changed=totals["update"], same=totals["skip"])
+
+
+@transaction.atomic
+def import_edits(
+    kb: KnowledgeBase, what: str, data: bytes, name: str, *, user: Actor, sheet: str = "", dry_run: bool = False
+) -> Imported:
+    """The history names who imported them; each keeps the author that the file gives."""
+    with editing(kb, user, "kb.change_edit", f"Imported from {name}.") as draft:
+        read = read_edits(data, name, what, draft.vocabulary, sheet)
+        edits = [replace(edit, author=edit.author or name_of(user)) for edit in read]
+        store_edits(kb, draft, Proposal(edits).applied_to(draft))
+    transaction.set_rollback(dry_run)
+    new, same = sum(e.key not in draft.edits for e in edits), sum(draft.edits.get(e.key) == e for e in edits)
+    return Imported(new=new, changed=len(edits) - new - same, same=same)

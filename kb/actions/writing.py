@@ -13,7 +13,7 @@ from inference.authored import Authored
 from inference.document import digest
 from kb import jobs
 from kb.draft import authored_of
-from kb.models import Change, Edit, Job, KnowledgeBase
+from kb.models import Change, Edit, Job, KnowledgeBase, Undo
 from kb.roles import Actor, name_of, require
 
 
@@ -43,6 +43,14 @@ def editing(kb: KnowledgeBase, user: Actor, permission: str, reason: str = "") -
         )
         if (before.vocabulary, before.settings) != (after.vocabulary, after.settings):
             jobs.request(kb, Job.Kind.LEARN, Job.Kind.VALIDATE)
+
+
+def cases_changed(kb: KnowledgeBase, user: Actor, subject: str, **details: Any) -> None:
+    """Whatever copies the cases as they were goes, and whatever follows from them is redone."""
+    record(kb, user, "cases", subject, **details)
+    kb.validations.only("pk").delete()
+    Undo.objects.filter(kb=kb).only("pk").delete()
+    jobs.request(kb, Job.Kind.EVALUATE, Job.Kind.LEARN, Job.Kind.VALIDATE)
 
 
 def record(kb: KnowledgeBase, user: Actor, kind: str, subject: str, **details: Any) -> None:

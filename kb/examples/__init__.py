@@ -16,7 +16,7 @@ from kb.actions.term_files import import_terms
 from kb.actions.vocabulary import create_kb, curating
 from kb.draft import authored_of, vocabulary_of
 from kb.evaluations import bring_up_to_date
-from kb.files.case_file import Choices
+from kb.files.choices import Choices
 from kb.files.literature import read_literature
 from kb.files.resources import DiagnosisResource, FindingResource
 from kb.models import KnowledgeBase

@@ -3,16 +3,20 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
 
 from inference.arrays import Floats
-from inference.cases import stable_hash
+from inference.authored import Authored
+from inference.cases import stable_hash, truth_array
 from inference.errors import Refusal, quoted, refuse_any, suggestion
+from inference.progress import Progress, no_progress
 from inference.reading import BLANKS, NO, YES, plain
 from inference.vocabulary import Vocabulary, folded
+from kb.files.bounds import deciding_edges
+from kb.files.choices import Choices
 from kb.files.columns import (
     OUTCOME,
     read_answers,
@@ -22,25 +26,16 @@ from kb.files.columns import (
     sort_columns,
     unknown_columns,
 )
-from kb.files.diagnosis_cells import EmptyMeans, read_diagnoses
+from kb.files.diagnosis_cells import read_diagnoses
 from kb.files.guessing import Guesses, guess_vocabulary
+from kb.files.leaks import leak_warnings
+from kb.files.mapping import check_headers, mapped
 from kb.files.table import Table
 from kb.models.cases import HELD_OUT, LEARNING
 
 Value = TypeVar("Value")
 _CASE_SETS = dict.fromkeys(("learning", "learn", "train", "training"), LEARNING)
 _CASE_SETS |= dict.fromkeys(("held-out", "held out", "heldout", "holdout", "hold-out", "test", "testing"), HELD_OUT)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Choices:
-    """What the user says about a file."""
-
-    create: bool = False
-    exclusive: bool | None = None
-    empty_means: EmptyMeans = ""
-    ignored: Sequence[str] = ()
-    sheet: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,20 +53,34 @@ class CaseFile:
     has_ids: bool
     vocabulary: Vocabulary
     asked: set[str]  # the findings that have a column; a stored case keeps its other answers
-    guesses: Guesses = field(default_factory=Guesses)
+    guesses: Guesses
+    notes: list[str]
+    warnings: list[str]
+    choices: Choices  # with those that were remembered
 
 
-def read_case_file(data: bytes, name: str, vocabulary: Vocabulary, choices: Choices) -> CaseFile:
-    table = read_case_table(data, name, vocabulary, choices.sheet)
-    columns = sort_columns(table, vocabulary, choices.ignored)
+def read_case_file(
+    data: bytes,
+    name: str,
+    draft: Authored,
+    choices: Choices,
+    remembered: dict[str, Any] | None = None,
+    progress: Progress = no_progress,
+) -> CaseFile:
+    vocabulary, named, choices = draft.vocabulary, choices.headers_named, choices.over(remembered or {})
+    table = read_case_table(data, name, vocabulary, choices.sheet, choices.columns)
+    check_headers(table, named)
+    progress(0.4)
+    table, notes = mapped(table, choices, vocabulary)
+    columns = sort_columns(table, vocabulary)
     if "diagnoses" not in columns.roles:
         raise Refusal(f"The file has no column “diagnoses”.{suggestion('diagnoses', table.columns)}")
     guesses = Guesses()
     if choices.create:
-        guesses = guess_vocabulary(table, columns, vocabulary)
+        guesses = guess_vocabulary(table, columns, vocabulary, choices.columns)
         vocabulary = guesses.added_to(vocabulary)
     vocabulary = Vocabulary(tuple(finding.unmerged() for finding in vocabulary.findings), vocabulary.diagnoses)
-    columns = sort_columns(table, vocabulary, [*choices.ignored, *guesses.left_out])
+    columns = sort_columns(table, vocabulary, guesses.left_out)
     problems = unknown_columns(columns, vocabulary)
 
     def role(name: str, read: Callable[[str], Value]) -> list[Any]:
@@ -83,8 +92,10 @@ def read_case_file(data: bytes, name: str, vocabulary: Vocabulary, choices: Choi
     ids = read_ids(table, columns.roles["case_id"], problems) if "case_id" in columns.roles else []
     diagnoses = role("diagnoses", lambda cell: read_diagnoses(cell, vocabulary, choices.empty_means))
     case_sets, for_prevalence = role("split", read_case_set), role("for_prevalence", _read_flag)
-    array = read_answers(table, columns, vocabulary, problems)
+    edges = deciding_edges(draft, {finding.code: finding.cuts for finding in vocabulary.findings})
+    array = read_answers(table, columns, vocabulary, problems, edges, unknown_bands=True)
     refuse_any(problems)
+    progress(0.7)
     answers = _stored_answers(array, vocabulary)
     outcomes = {header[len(OUTCOME) :].strip(): table.columns[header] for header in columns.outcomes}
     return CaseFile(
@@ -100,6 +111,9 @@ def read_case_file(data: bytes, name: str, vocabulary: Vocabulary, choices: Choi
         vocabulary=vocabulary,
         asked={finding.code for finding in columns.findings.values()},
         guesses=guesses,
+        notes=notes,
+        warnings=leak_warnings(vocabulary, array, truth_array(vocabulary, [made or {} for made in diagnoses])),
+        choices=choices,
     )
 
 

@@ -13,7 +13,7 @@ from kb.files.columns import OUTCOME
 from kb.files.diagnosis_cells import diagnoses_cell
 from kb.models import Case
 
-_CONTENT = ["answers", "diagnoses", "for_prevalence", "outcomes", "digest"]
+CONTENT = ["answers", "diagnoses", "for_prevalence", "outcomes", "digest"]
 
 
 class CaseResource(ModelResource):
@@ -44,7 +44,7 @@ class CaseResource(ModelResource):
 
     def bulk_create(self, *args: Any, **kwargs: Any) -> None:
         Case.objects.bulk_create(
-            self.create_instances, update_conflicts=True, unique_fields=["kb", "case_id"], update_fields=_CONTENT
+            self.create_instances, update_conflicts=True, unique_fields=["kb", "case_id"], update_fields=CONTENT
         )
         self.create_instances.clear()
 

@@ -1,7 +1,7 @@
 """What each column of a case file is, and its answers as an array."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -9,8 +9,9 @@ import numpy as np
 
 from inference.arrays import Floats
 from inference.errors import Refusal, quoted, suggestion
-from inference.reading import NO, UnknownAnswer, plain, read_answer, uses_decimal_comma
+from inference.reading import NO, UnknownAnswer, plain, read_answer, read_number, uses_decimal_comma
 from inference.vocabulary import CASE_COLUMNS, Finding, Vocabulary, folded
+from kb.files.bounds import BOUND, read_bound
 from kb.files.table import Table, read_table
 
 Value = TypeVar("Value")
@@ -34,16 +35,18 @@ class Columns:
     unknown: list[str] = field(default_factory=list)
 
 
-def read_case_table(data: bytes, name: str, vocabulary: Vocabulary, sheet: str = "") -> Table:
-    expected = {*vocabulary.finding_by_spelling, *(spelling for role in ROLES.values() for spelling in role)}
+def read_case_table(data: bytes, name: str, vocabulary: Vocabulary, sheet: str = "", also: Iterable[str] = ()) -> Table:
+    """`also` holds other headers that the user has named."""
+    expected = {
+        *vocabulary.finding_by_spelling,
+        *map(folded, also),
+        *(spelling for role in ROLES.values() for spelling in role),
+    }
     return read_table(data, name, expected, sheet)
 
 
 def sort_columns(table: Table, vocabulary: Vocabulary, ignored: Collection[str] = ()) -> Columns:
-    headers = {folded(header): header for header in table.columns}
-    for spelling in ignored:
-        if headers.pop(folded(spelling), None) is None:
-            raise Refusal(f"There is no column {quoted(spelling)} to ignore.{suggestion(spelling, table.columns)}")
+    headers = {folded(header): header for header in table.columns if header not in ignored}
     columns = Columns()
     for role, spellings in ROLES.items():
         # Besides the standard header, one that is also a finding's is that finding.
@@ -70,7 +73,10 @@ def sort_columns(table: Table, vocabulary: Vocabulary, ignored: Collection[str] 
 
 def unknown_columns(columns: Columns, vocabulary: Vocabulary) -> list[str]:
     known = [*vocabulary.finding_by_code, *ROLES]
-    return [f"The column {quoted(header)} is not a finding.{suggestion(header, known)}" for header in columns.unknown]
+    return [
+        f"The column {quoted(header)} is not a finding.{suggestion(header, known)} Map it, or leave it out."
+        for header in columns.unknown
+    ]
 
 
 def read_column(table: Table, header: str, read: Callable[[str], Value], problems: list[str]) -> dict[str, Value]:
@@ -90,9 +96,19 @@ def read_column(table: Table, header: str, read: Callable[[str], Value], problem
 
 
 def read_answers(
-    table: Table, columns: Columns, vocabulary: Vocabulary, problems: list[str], unknown: set[str] | None = None
+    table: Table,
+    columns: Columns,
+    vocabulary: Vocabulary,
+    problems: list[str],
+    edges: Mapping[str, Sequence[float]],
+    unknown: set[str] | None = None,
+    *,
+    unknown_bands: bool = False,
 ) -> Floats:
-    """Rows × findings. Given a set for them, unknown answers are collected there and read as blank."""
+    """Rows × findings. Given a set for them, unknown answers are collected there and read as blank.
+
+    `edges` are where bands and rules change. With `unknown_bands`, automatic ones may yet fall at any value.
+    """
     numbers = (table.columns[header] for header, finding in columns.findings.items() if finding.is_number)
     decimal_comma = uses_decimal_comma(set().union(*numbers))
     answers = np.full((len(table), len(vocabulary.findings)), np.nan)
@@ -101,7 +117,24 @@ def read_answers(
         spellings = {plain(text) for text in set(cells)} if finding.kind == "yes_no" else set()
         dash_is_unclear = "+" not in spellings and bool(spellings & NO - {"-"})
 
-        def read(text: str, finding: Finding = finding, dash_is_unclear: bool = dash_is_unclear) -> float:
+        own_edges = list(edges.get(finding.code, ()))
+        if (
+            finding.is_number
+            and not finding.cuts
+            and unknown_bands
+            and any(BOUND.fullmatch(plain(t)) for t in set(cells))
+        ):
+            plain_values = read_column(table, header, lambda text: read_number(text, decimal_comma=decimal_comma), [])
+            own_edges += plain_values.values()
+
+        def read(
+            text: str,
+            finding: Finding = finding,
+            dash_is_unclear: bool = dash_is_unclear,
+            own_edges: list[float] = own_edges,
+        ) -> float:
+            if finding.is_number and (bound := read_bound(text, own_edges, decimal_comma=decimal_comma)) is not None:
+                return bound
             if dash_is_unclear and plain(text) == "-":
                 raise Refusal("“-” could mean no or not asked. Write “no”, or leave it blank.")
             try:
@@ -122,6 +155,10 @@ def read_ids(table: Table, header: str, problems: list[str]) -> list[str]:
     for at, case_id in enumerate(table.columns[header]):
         if not case_id:
             problems.append(table.problem(header, at, "The id is empty. Is this row a patient?"))
+        elif at == len(table) - 1 and plain(case_id).rstrip(":") in ("total", "totals", "sum", "mean", "average"):
+            problems.append(
+                table.problem(header, at, f"{quoted(case_id)} looks like a summary, not a patient. Delete the row.")
+            )
         elif len(case_id) > 200:
             problems.append(table.problem(header, at, "An id can have up to 200 characters."))
         elif (first := first_row.setdefault(case_id, at)) != at:

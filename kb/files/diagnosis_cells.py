@@ -11,7 +11,8 @@ from inference.vocabulary import Vocabulary, folded
 
 EmptyMeans = Literal["", "none", "unknown"]
 NONE_OF_THESE, NOT_YET_KNOWN = "(none)", "(not yet known)"
-_DOUBT = re.compile(r"^[?\s]+|\s*\(?\?+\)?$")
+_DOUBTFUL = r"(susp|suspected|poss|possible|prob|probable)\.?"
+_DOUBT = re.compile(rf"^[?\s]+|\s*\(?\?+\)?$|^{_DOUBTFUL}\s+|[\s,]+\(?{_DOUBTFUL}\)?$", re.IGNORECASE)
 
 
 def named_diagnoses(cell: str) -> list[tuple[str, float]]:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 
@@ -11,6 +11,7 @@ from inference.bands import MOST_VALUES_KEPT_APART
 from inference.errors import Refusal, quoted, refuse_any
 from inference.reading import BLANKS, DATE, NO, YES, plain, read_answer
 from inference.vocabulary import CODE, Answer, Diagnosis, Finding, Vocabulary, folded
+from kb.files.bounds import BOUND
 from kb.files.columns import ROLES, Columns
 from kb.files.diagnosis_cells import named_diagnoses, names_nothing
 from kb.files.table import Table
@@ -39,21 +40,26 @@ class Guesses:
         return Vocabulary(tuple(findings.values()), (*vocabulary.diagnoses, *self.diagnoses))
 
 
-def guess_vocabulary(table: Table, columns: Columns, vocabulary: Vocabulary) -> Guesses:
-    """What the file names that the vocabulary lacks."""
+def guess_vocabulary(table: Table, columns: Columns, vocabulary: Vocabulary, said: Mapping[str, str]) -> Guesses:
+    """What the file names that the vocabulary lacks. `said` holds the kinds that the user chose, by folded header."""
     guesses = Guesses()
-    _refuse_misspelled_columns(columns, vocabulary)
+    _refuse_misspelled_columns([h for h in columns.unknown if folded(h) not in said], columns, vocabulary)
     taken = {folded(code) for code in (*vocabulary.finding_by_code, *ROLES)}
     taken |= {folded(header) for header in columns.unknown if CODE.fullmatch(header)}
     order = max((finding.order for finding in vocabulary.findings), default=0)
     for header in columns.unknown:
         uses = Counter(cell for cell in table.columns[header] if cell)
-        if why := _why_no_finding(header, uses):
+        kind = said.get(folded(header), "")
+        if not kind and (why := why_no_finding(header, uses)):
             guesses.left_out.append(header)
             guesses.notes.append(f"{header}: left out, since {why}.")
             continue
         order += 10
-        finding = _typed(Finding(code=code_from(header, taken), name=name_from(header), order=order), uses)
+        finding = _typed(
+            Finding(code=code_from(header, taken), name=name_from(header), order=order),
+            uses,
+            kind or guessed_kind(uses),
+        )
         guesses.findings.append(finding)
         choices = "a choice of " + ", ".join(answer.code for answer in finding.shown_answers)
         guesses.notes.append(
@@ -69,13 +75,13 @@ def guess_vocabulary(table: Table, columns: Columns, vocabulary: Vocabulary) -> 
     return guesses
 
 
-def _refuse_misspelled_columns(columns: Columns, vocabulary: Vocabulary) -> None:
+def _refuse_misspelled_columns(headers: list[str], columns: Columns, vocabulary: Vocabulary) -> None:
     absent = vocabulary.finding_by_code.keys() - {finding.code for finding in columns.findings.values()}
     known = {folded(code): code for code in (*absent, *(ROLES.keys() - columns.roles.keys()))}
     refuse_any(
         [
-            f"The column {quoted(header)} is very like {known[near]}. Correct it, or add it as a finding first."
-            for header in columns.unknown
+            f"The column {quoted(header)} is very like {known[near]}. Say which it is."
+            for header in headers
             for near in get_close_matches(folded(header), known, n=1, cutoff=0.88)
         ]
     )
@@ -88,10 +94,11 @@ def _answered(uses: Counter[str]) -> list[str]:
 def _is_numeric(texts: Collection[str]) -> bool:
     """A few stray entries do not turn a measurement into choices: they are refused later, by row."""
     numbers = sum(1 for text in texts if _NUMBER_LIKE.fullmatch(plain(text)) and not DATE.fullmatch(plain(text)))
-    return numbers == len(texts) or numbers > max(10, len(texts) / 2)
+    bounds = sum(1 for text in texts if BOUND.fullmatch(plain(text)))
+    return numbers + bounds * bool(numbers) == len(texts) or numbers > max(10, len(texts) / 2)
 
 
-def _why_no_finding(header: str, uses: Counter[str]) -> str:
+def why_no_finding(header: str, uses: Counter[str]) -> str:
     texts = _answered(uses)
     answered = sum(uses[text] for text in texts)
     if not texts:
@@ -109,11 +116,16 @@ def _why_no_finding(header: str, uses: Counter[str]) -> str:
     return "it seems to hold names or free text" if is_text and not _is_numeric(texts) else ""
 
 
-def _typed(finding: Finding, uses: Counter[str]) -> Finding:
+def guessed_kind(uses: Counter[str]) -> str:
     texts = _answered(uses)
-    if all(plain(text) in YES | NO for text in texts):
+    return "yes_no" if all(plain(text) in YES | NO for text in texts) else "number" if _is_numeric(texts) else "choice"
+
+
+def _typed(finding: Finding, uses: Counter[str], kind: str) -> Finding:
+    texts = _answered(uses)
+    if kind == "yes_no":
         return finding
-    if _is_numeric(texts):
+    if kind == "number":
         is_grade = "0" in texts and len(texts) <= MOST_VALUES_KEPT_APART and all(map(str.isdigit, texts))
         return replace(finding, kind="number", normal="0" if is_grade else "")
     choice = replace(finding, kind="choice", answers=())
@@ -147,7 +159,9 @@ def _new_diagnoses(cells: Sequence[str], vocabulary: Vocabulary) -> list[Diagnos
     for name in names:
         parts = re.split("[,/+|]", name)
         if len(parts) > 1 and any(folded(part) in known for part in parts):
-            raise Refusal(f"{quoted(name)} seems to be several diagnoses. Separate them with semicolons.")
+            raise Refusal(
+                f"{quoted(name)} seems to be several diagnoses. Separate them with semicolons, or say that commas do."
+            )
     taken = {folded(code) for code in (*vocabulary.diagnosis_by_code, *filter(CODE.fullmatch, names))}
     return [Diagnosis(code=code_from(name, taken), name=name_from(name)) for name in names]
 

@@ -20,7 +20,7 @@ def merged_cases(kb: KnowledgeBase, file: CaseFile, *, with_held_out: bool) -> t
     """
     cases, digests, problems = [], {}, []
     first_seen: dict[str, tuple[int, str]] = {}
-    for at, old in enumerate(_stored(kb, file.ids)):
+    for at, old in enumerate(stored_cases(kb, file.ids)):
         case, row, wanted = _laid_over(kb, file, at, old), file.table.rows[at], file.case_sets[at]
         if wanted and wanted != case.case_set:
             problems.append(
@@ -42,7 +42,7 @@ def merged_cases(kb: KnowledgeBase, file: CaseFile, *, with_held_out: bool) -> t
     return cases, digests
 
 
-def _stored(kb: KnowledgeBase, ids: list[str]) -> Iterator[Case | None]:
+def stored_cases(kb: KnowledgeBase, ids: list[str]) -> Iterator[Case | None]:
     for start in range(0, len(ids), CHUNK):
         chunk = ids[start : start + CHUNK]
         yield from map({case.case_id: case for case in kb.cases.filter(case_id__in=chunk)}.get, chunk)

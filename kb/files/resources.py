@@ -131,3 +131,38 @@ class FindingResource(KbResource):
         cell = row.get("answers", "").replace("\r", "").replace("\n", ";") if finding.kind == "choice" else ""
         codes = map(str.strip, next(csv.reader([cell], delimiter=";", skipinitialspace=True)))
         return [code for code in codes if code and folded(code) not in has]
+
+
+class AnswerResource(KbResource):
+    """The names, synonyms and merges that a finding's list of answers leaves out."""
+
+    finding = Field(column_name="finding", readonly=True)
+    counts_as = Field(column_name="counts_as", readonly=True)
+
+    class Meta:
+        model = Answer
+        fields = ["finding", "code", "name", "order", "synonyms", "counts_as"]
+        skip_unchanged = False
+
+    def get_queryset(self) -> QuerySet[Answer]:
+        return (
+            Answer.objects.filter(finding__kb=self.kb)
+            .select_related("finding", "merged_into")
+            .order_by("finding", "order")
+        )
+
+    def dehydrate_finding(self, answer: Answer) -> str:
+        return answer.finding.code
+
+    def dehydrate_counts_as(self, answer: Answer) -> str:
+        return answer.merged_into.code if answer.merged_into else ""
+
+    def get_or_init_instance(self, instance_loader: Any, row: dict[str, str]) -> tuple[Answer, bool]:
+        if (finding := self.kb.findings.filter(code=row.get("finding"), kind="choice").first()) is None:
+            raise ValidationError({"finding": f"There is no choice finding {quoted(row.get('finding', ''))}."})
+        answer = finding.answers.filter(code=row["code"]).first() or Answer(finding=finding)
+        if "counts_as" in row:
+            answer.merged_into = finding.answers.filter(code=row["counts_as"]).first()
+            if row["counts_as"] and answer.merged_into is None:
+                raise ValidationError({"counts_as": f"{finding.code} has no answer {quoted(row['counts_as'])} yet."})
+        return answer, answer.pk is None

@@ -5,10 +5,13 @@ import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from itertools import chain, islice, zip_longest
 from pathlib import PurePath
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from inference.errors import Refusal, quoted, refuse_any, suggestion
 from inference.vocabulary import folded, number_text
@@ -16,7 +19,9 @@ from inference.vocabulary import folded, number_text
 LARGEST_FILE = 200 * 2**20
 MOST_ROWS = 1_000_000
 MOST_COLUMNS = 10_000
+MOST_CELLS = 50_000_000
 HEADER_WITHIN = 50
+SAMPLE = 20_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 # A spreadsheet would run such text as a formula, so exports put an apostrophe before it.
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -27,20 +32,20 @@ class Table:
     columns: dict[str, Sequence[str]]  # by header
     rows: list[int]  # the number that a spreadsheet shows beside each row
     header_row: int
+    titles: dict[str, str] = field(default_factory=dict)  # the file's own header, where it had another
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def problem(self, header: str, at: int, message: object) -> str:
-        return f"Row {self.rows[at]}, column {quoted(header)}: {message}"
+        return f"Row {self.rows[at]}, column {quoted(self.titles.get(header, header))}: {message}"
 
 
 def read_table(data: bytes, name: str, expected: Collection[str], sheet: str = "") -> Table:
     """`expected` holds headers, folded, by which to know the header row from any title above it."""
     if len(data) > LARGEST_FILE:
         raise Refusal(f"A file can be up to {LARGEST_FILE // 2**20} MB. Split it.")
-    is_workbook = PurePath(name).suffix.lower() in WORKBOOKS
-    rows = _workbook_rows(data, expected, sheet) if is_workbook else _text_rows(data)
+    rows = _workbook_rows(data, expected, sheet) if _is_workbook(name) else _text_rows(data)
     filled = ((number, row) for number, row in enumerate(rows, 1) if "".join(row).strip())
     top = list(islice(filled, HEADER_WITHIN))
     if not top:
@@ -48,9 +53,10 @@ def read_table(data: bytes, name: str, expected: Collection[str], sheet: str = "
     start = max(range(len(top)), key=lambda at: _header_score(top[at][1], expected))
     header = top[start][1]
     # Files that were joined end to end repeat the header.
-    body = list(islice((pair for pair in chain(top[start + 1 :], filled) if pair[1] != header), MOST_ROWS + 1))
-    if len(body) > MOST_ROWS or any(len(row) > MOST_COLUMNS for _, row in chain(top, body)):
-        raise Refusal(f"A file can have up to {MOST_ROWS:,} rows and {MOST_COLUMNS:,} columns. Split it.")
+    most_rows = min(MOST_ROWS, MOST_CELLS // len(header))
+    body = list(islice((pair for pair in chain(top[start + 1 :], filled) if pair[1] != header), most_rows + 1))
+    if len(body) > most_rows or any(len(row) > MOST_COLUMNS for _, row in chain(top, body)):
+        raise Refusal(f"A file can have up to {MOST_ROWS:,} rows, {MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells.")
     if not body:
         raise Refusal("The file has no rows below its header.")
     width = max(at for at, title in enumerate(header, 1) if title.strip())
@@ -62,6 +68,31 @@ def read_table(data: bytes, name: str, expected: Collection[str], sheet: str = "
         ]
     )
     return _under(header, body, top[start][0])
+
+
+def _is_workbook(name: str) -> bool:
+    return PurePath(name).suffix.lower() in WORKBOOKS
+
+
+def sheet_names(data: bytes, name: str) -> list[str]:
+    with _opened(data) if _is_workbook(name) else nullcontext() as workbook:
+        return _visible_sheets(workbook) if workbook else []
+
+
+def _visible_sheets(workbook: CalamineWorkbook) -> list[str]:
+    return [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[CalamineWorkbook]:
+    # Imported here, since it takes a tenth of a second that a CSV file need not wait.
+    from kb.files.workbook_limits import check_workbook
+
+    check_workbook(data)
+    try:
+        yield CalamineWorkbook.from_filelike(io.BytesIO(data))
+    except CalamineError as error:
+        raise Refusal(f"The workbook cannot be opened ({error}). Save it again as xlsx, without a password.") from None
 
 
 def _header_score(row: Sequence[str], expected: Collection[str]) -> tuple[int, int]:
@@ -102,7 +133,7 @@ def _text_rows(data: bytes) -> Iterator[Sequence[str]]:
     if decoded is None or "\0" in (text := str(decoded)):
         raise Refusal("The file is not text. Save it as CSV or xlsx, with that ending in its name.")
     sample = "".join(islice((line for line in io.StringIO(text, None) if line.strip(",;\t\n ")), HEADER_WITHIN))
-    dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|"], skip=False) if sample else None
+    dialect = Detector().detect(sample[:SAMPLE], delimiters=[",", ";", "\t", "|"], skip=False) if sample else None
     delimiter = dialect.delimiter if dialect and dialect.delimiter else ","
     reader = csv.reader(io.StringIO(text, ""), delimiter=delimiter, skipinitialspace=True, strict=True)
     row = 1
@@ -115,15 +146,12 @@ def _text_rows(data: bytes) -> Iterator[Sequence[str]]:
 
 
 def _workbook_rows(data: bytes, expected: Collection[str], sheet: str) -> Iterable[Sequence[str]]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
     def rows(name: str, most: int | None = None) -> Iterator[list[str]]:
         cells = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False, nrows=most)
         return ([_cell_text(cell) for cell in row] for row in cells)
 
-    try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        names = workbook.sheet_names
+    with _opened(data) as workbook:
+        names = _visible_sheets(workbook) or workbook.sheet_names
         if sheet and sheet not in names:
             raise Refusal(f"There is no sheet {quoted(sheet)}.{suggestion(sheet, names)} It has: {', '.join(names)}.")
         if not sheet and len(names) > 1:
@@ -132,8 +160,6 @@ def _workbook_rows(data: bytes, expected: Collection[str], sheet: str) -> Iterab
                 raise Refusal(f"The workbook has several sheets: {', '.join(known or names)}. Say which to read.")
             names = known
         return rows(sheet or names[0])
-    except CalamineError as error:
-        raise Refusal(f"The workbook cannot be opened ({error}). Save it again as xlsx, without a password.") from None
 
 
 def _cell_text(cell: str | float | bool | date | datetime | time | timedelta) -> str:

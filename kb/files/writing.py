@@ -36,11 +36,15 @@ def file_bytes(rows: Rows, ending: str) -> bytes:
         # Excel needs the byte-order mark to read UTF-8.
         return text.getvalue().encode("utf-8-sig")
     from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
     workbook, file = Workbook(write_only=True), io.BytesIO()
     sheet = workbook.create_sheet()
     for row in rows:
-        sheet.append([_escaped(ILLEGAL_CHARACTERS_RE.sub(" ", c) or None) if isinstance(c, str) else c for c in row])
+        sheet.append([cell_text(cell) or None if isinstance(cell, str) else cell for cell in row])
     workbook.save(file)
     return file.getvalue()
+
+
+def cell_text(text: str) -> str:
+    """As a workbook can hold it, and will not run it."""
+    return str(_escaped(re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", " ", text)))

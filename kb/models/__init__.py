@@ -5,7 +5,7 @@ from kb.models.history import Change
 from kb.models.knowledge_base import KnowledgeBase
 from kb.models.snapshots import Evaluation, Learning, Publication, Review, Snapshot, Validation
 from kb.models.vocabulary import Answer, Diagnosis, Finding
-from kb.models.work import Job, Upload
+from kb.models.work import Job, Undo, Upload
 
 __all__ = [
     "Answer",
@@ -22,6 +22,7 @@ __all__ = [
     "Publication",
     "Review",
     "Snapshot",
+    "Undo",
     "Upload",
     "Validation",
 ]

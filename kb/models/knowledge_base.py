@@ -40,6 +40,7 @@ class KnowledgeBase(models.Model):
     live = models.ForeignKey("Snapshot", models.SET_NULL, null=True, blank=True, editable=False, related_name="+")
     # The learned weights of an imported snapshot, in force until there are learning cases.
     inherited = models.ForeignKey("Learning", models.SET_NULL, null=True, blank=True, editable=False, related_name="+")
+    import_choices = models.JSONField(default=dict, blank=True, editable=False)  # kept for the next case file
     held_out_looks = models.PositiveIntegerField(default=0, editable=False)
 
     class Meta:

@@ -12,6 +12,7 @@ class Job(models.Model):
 
     class Kind(models.TextChoices):
         EVALUATE = "evaluate", "Evaluating"
+        IMPORT = "import", "Importing"
         LEARN = "learn", "Learning"
         VALIDATE = "validate", "Cross-validating"
 
@@ -42,12 +43,32 @@ class Job(models.Model):
 class Upload(models.Model):
     """A file between its preview and its import."""
 
+    class State(models.TextChoices):
+        PREVIEW = "preview"
+        CONFIRMED = "confirmed"
+        DONE = "done"
+        REFUSED = "refused"
+
+    state = models.CharField(max_length=20, choices=State, default=State.PREVIEW)
+    choices = models.JSONField(default=dict)
+    result = models.TextField(blank=True)
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     kb = models.ForeignKey(KnowledgeBase, models.CASCADE, related_name="uploads")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
     name = models.TextField()
     data = models.BinaryField()
     time = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Undo(models.Model):
+    """What it takes to undo a knowledge base's latest import of cases."""
+
+    kb = models.OneToOneField(KnowledgeBase, models.CASCADE, related_name="+")
+    name = models.TextField()
+    content = models.BinaryField()
 
     def __str__(self) -> str:
         return self.name

@@ -1,6 +1,5 @@
-"""Importing and exporting findings, diagnoses and cases."""
+"""Importing and exporting the parts of a knowledge base."""
 
-from datetime import timedelta
 from functools import partial
 from typing import Any
 
@@ -8,43 +7,32 @@ from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
-from django.utils import timezone
 from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from inference.errors import Refusal
-from kb.actions.cases import Imported, import_cases, note_held_out_access
-from kb.actions.term_files import import_terms
+from kb.actions.cases import note_held_out_access
+from kb.actions.term_files import import_edits, import_terms
 from kb.case_sets import visible_cases
-from kb.draft import vocabulary_of
-from kb.files.case_file import Choices
+from kb.draft import authored_of, vocabulary_of
 from kb.files.case_resources import CaseExport
-from kb.files.resources import DiagnosisResource, FindingResource
+from kb.files.edit_files import COLUMNS, edit_rows
+from kb.files.resources import AnswerResource, DiagnosisResource, FindingResource
 from kb.files.writing import CONTENT_TYPES, file_bytes
 from kb.models import KnowledgeBase, Upload
-from kb.models.vocabulary import listed
 from kb.navigation import list_url
 from kb.roles import require
 from kb.views.base import Request, download, kb_page, page
 
-MODELS = {"findings": "finding", "diagnoses": "diagnosis", "cases": "case"}
-RESOURCES = {"findings": FindingResource, "diagnoses": DiagnosisResource}
-UPLOADS_KEPT = timedelta(hours=2)
+MODELS = {"findings": "finding", "diagnoses": "diagnosis", "cases": "case", "answers": "finding"} | dict.fromkeys(
+    COLUMNS, "edit"
+)
+RESOURCES = {"findings": FindingResource, "answers": AnswerResource, "diagnoses": DiagnosisResource}
 
 
-class ImportForm(forms.Form):
+class FileForm(forms.Form):
     file = forms.FileField(required=False, widget=UnfoldAdminFileFieldWidget, help_text="CSV, TSV, xlsx, xls or ods.")
     upload = forms.UUIDField(required=False, widget=forms.HiddenInput)
     sheet = forms.CharField(required=False, help_text="Only if the workbook has several.")
-
-
-class CaseImportForm(ImportForm):
-    create = forms.BooleanField(required=False, label="Add the findings, answers and diagnoses that are new")
-    empty_means = forms.ChoiceField(
-        required=False,
-        label="An empty diagnoses cell means",
-        choices=[("", "A mistake"), ("none", "None of the diagnoses"), ("unknown", "Not yet known")],
-    )
-    ignored = forms.CharField(required=False, label="Columns to leave out", help_text="Separated by semicolons.")
 
 
 def _checked_model(request: Request, what: str, verb: str) -> str:
@@ -54,51 +42,39 @@ def _checked_model(request: Request, what: str, verb: str) -> str:
     return MODELS[what]
 
 
-@kb_page("kb.view_knowledgebase")
-def import_file(request: Request, kb: KnowledgeBase, what: str) -> HttpResponse:
-    """A preview first; the file is kept aside until it is confirmed."""
-    model = _checked_model(request, what, "add")
-    form_class = CaseImportForm if what == "cases" else ImportForm
-    data = request.POST.copy()
-    form = form_class(data or None, request.FILES or None, initial={"create": not kb.diagnoses.exists()})
-    context: dict[str, Any] = {"form": form, "what": what}
-    if form.is_valid():
-        try:
-            upload = context["upload"] = _upload(request, kb, form.cleaned_data)
-            data["upload"] = str(upload.pk)
-            confirmed = "confirm" in request.POST and not form.cleaned_data["file"]
-            context["preview"] = imported = _import(request, kb, what, upload, form.cleaned_data, dry_run=not confirmed)
-            if confirmed:
-                upload.delete()
-                messages.success(request, f"{what.capitalize()} imported: {imported}.")
-                return redirect(kb if what == "cases" else list_url(kb, model))
-        except Refusal as refusal:
-            context["problems"] = refusal.problems
-    return page(request, "kb/import.html", f"Import {what}", **context)
-
-
-def _upload(request: Request, kb: KnowledgeBase, data: dict[str, Any]) -> Upload:
-    Upload.objects.filter(time__lt=timezone.now() - UPLOADS_KEPT).delete()
-    mine = kb.uploads.filter(user=request.user)
-    if file := data["file"]:
-        mine.filter(pk=data["upload"]).delete()
+def kept_upload(request: Request, kb: KnowledgeBase) -> Upload:
+    """The file just posted, or the one that an earlier preview kept aside."""
+    form = FileForm(request.POST, request.FILES)
+    if not form.is_valid():
+        raise Refusal(*(str(error) for errors in form.errors.values() for error in errors))
+    earlier = kb.uploads.filter(user=request.user, pk=form.cleaned_data["upload"], state=Upload.State.PREVIEW)
+    if file := form.cleaned_data["file"]:
+        earlier.delete()
         return kb.uploads.create(user=request.user, name=file.name, data=file.read())
-    if upload := mine.filter(pk=data["upload"]).first():
+    if upload := earlier.first():
         return upload
     raise Refusal("Choose a file.")
 
 
-def _import(
-    request: Request, kb: KnowledgeBase, what: str, upload: Upload, data: dict[str, Any], dry_run: bool
-) -> Imported:
-    if what == "cases":
-        choices = Choices(
-            create=data["create"], empty_means=data["empty_means"], ignored=listed(data["ignored"]), sheet=data["sheet"]
-        )
-        action = partial(import_cases, kb, choices=choices)
-    else:
-        action = partial(import_terms, RESOURCES[what](kb), sheet=data["sheet"])
-    return action(bytes(upload.data), upload.name, user=request.user, dry_run=dry_run)
+@kb_page("kb.view_knowledgebase")
+def import_file(request: Request, kb: KnowledgeBase, what: str) -> HttpResponse:
+    """Of anything but cases. A preview comes first."""
+    model, sheet = _checked_model(request, what, "add"), request.POST.get("sheet", "")
+    context: dict[str, Any] = {"form": FileForm(initial={"sheet": sheet}), "what": what}
+    try:
+        if request.method == "POST":
+            upload = context["upload"] = kept_upload(request, kb)
+            context["form"].initial["upload"] = upload.pk
+            confirmed, data = "confirm" in request.POST and not request.FILES, bytes(upload.data)
+            action = partial(import_edits, kb, what) if what in COLUMNS else partial(import_terms, RESOURCES[what](kb))
+            context["preview"] = action(data, upload.name, user=request.user, sheet=sheet, dry_run=not confirmed)
+            if confirmed:
+                upload.delete()
+                messages.success(request, f"{what.capitalize()} imported: {context['preview']}.")
+                return redirect(kb if what in COLUMNS else list_url(kb, model))
+    except Refusal as refusal:
+        context["problems"] = refusal.problems
+    return page(request, "kb/import.html", f"Import {what}", **context)
 
 
 @kb_page("kb.view_knowledgebase")
@@ -106,12 +82,12 @@ def export_file(request: Request, kb: KnowledgeBase, what: str, ending: str) -> 
     _checked_model(request, what, "view")
     if ending not in CONTENT_TYPES:
         raise Http404
-    if what == "cases":
-        if request.user.has_perm("kb.open_held_out"):
-            note_held_out_access(kb, request.user, "An export of all cases")
-        dataset = CaseExport(vocabulary_of(kb), visible_cases(request.user).filter(kb=kb)).export()
+    if what in COLUMNS:
+        rows = edit_rows(authored_of(kb), what)
     else:
-        dataset = RESOURCES[what](kb).export()
-    return download(
-        file_bytes([dataset.headers, *dataset], ending), f"{kb.code}-{what}.{ending}", CONTENT_TYPES[ending]
-    )
+        if what == "cases" and request.user.has_perm("kb.open_held_out"):
+            note_held_out_access(kb, request.user, "An export of all cases")
+        cases = visible_cases(request.user).filter(kb=kb)
+        dataset = (CaseExport(vocabulary_of(kb), cases) if what == "cases" else RESOURCES[what](kb)).export()
+        rows = [dataset.headers, *dataset]
+    return download(file_bytes(rows, ending), f"{kb.code}-{what}.{ending}", CONTENT_TYPES[ending])

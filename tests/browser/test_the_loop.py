@@ -23,7 +23,6 @@ def test_from_a_file_to_a_consultation(page, saved):
     page.get_by_role("button", name="Preview").click()
     expect(page.get_by_text("240 new")).to_be_visible()
     page.get_by_role("button", name="Import", exact=True).click()
-    page.get_by_role("button", name="Take a snapshot").click()
     expect(page.get_by_role("img", name="Calibration plot").first).to_be_visible()
 
     go(page, "Weights")

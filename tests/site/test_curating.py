@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from kb.draft import vocabulary_of
 from kb.learning import draft_knowledge
 from kb.models import Answer, KnowledgeBase, Upload
-from tests.site.helpers import add_rule, override
+from tests.site.helpers import add_rule, override, work
 
 IN_CLINIC = "?_changelist_filters=kb%3Dclinic"
 
@@ -34,7 +34,9 @@ def upload(client, kb, what, data, name, **options):
     preview = client.post(address, {"file": SimpleUploadedFile(name, data), **options})
     if "preview" not in preview.context:
         return preview
-    return client.post(address, {"upload": preview.context["upload"].pk, "confirm": "", **options})
+    confirmed = client.post(address, {"upload": preview.context["upload"].pk, "confirm": "", **options})
+    work()
+    return client.get(confirmed.url) if what == "cases" else confirmed
 
 
 def test_adding_a_finding_records_who_did_it(clinic, admin):

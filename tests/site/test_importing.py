@@ -107,7 +107,7 @@ def test_a_refused_file_creates_no_knowledge_base(command, saved):
 
 
 def test_a_failure_while_writing_undoes_the_whole_import(command, saved, monkeypatch):
-    monkeypatch.setattr("kb.actions.cases.record", lambda *args, **kwargs: 1 / 0)
+    monkeypatch.setattr("kb.files.case_resources.CaseResource.store", lambda *args, **kwargs: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         command("import_cases", "kb", saved(CLEAN), "--create")
     assert not KnowledgeBase.objects.exists()
@@ -167,7 +167,7 @@ def test_a_file_without_ids_cannot_come_in_twice_under_other_columns(command, sa
     file = saved("\n".join(line.partition(",")[2] for line in clinic_csv().splitlines()))
     command("import_cases", "kb", file, "--create", "--ignore", "fever")
     with pytest.raises(CommandError, match="stored twice"):
-        command("import_cases", "kb", file, "--create")
+        command("import_cases", "kb", file, "--create", "--column", "fever=yes_no")
 
 
 def test_one_patients_cases_stay_on_one_side(command, saved):

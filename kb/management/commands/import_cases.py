@@ -4,8 +4,8 @@ from typing import Any
 
 from inference.errors import Refusal
 from kb.actions.cases import import_cases
-from kb.files.case_file import Choices
 from kb.management.base import BayesideCommand, file_data
+from kb.management.file_options import add_file_options, chosen
 from kb.models import KnowledgeBase
 from kb.snapshots import find_kb
 
@@ -19,8 +19,8 @@ class Command(BayesideCommand):
         parser.add_argument("--create", action="store_true", help="make the knowledge base and whatever it lacks")
         parser.add_argument("--exclusive", action=BooleanOptionalAction, help="whether diagnoses exclude each other")
         parser.add_argument("--empty-diagnoses", choices=["none", "unknown"], help="what an empty diagnoses cell means")
-        parser.add_argument("--ignore", action="append", default=[], metavar="COLUMN", help="leave a column out")
-        parser.add_argument("--sheet", default="", help="the workbook's sheet to read")
+        parser.add_argument("--commas", action="store_true", help="commas separate diagnoses too")
+        add_file_options(parser)
         parser.add_argument("--dry-run", action="store_true", help="say what would happen, and write nothing")
 
     def handle(self, *, kb: str, file: Path, create: bool, dry_run: bool, **options: Any) -> None:
@@ -30,14 +30,15 @@ class Command(BayesideCommand):
             if not create:
                 raise Refusal(f"{refusal} Add --create to make it from the file.") from None
             base = KnowledgeBase(code=kb, name=kb)
-        choices = Choices(
-            create=create,
-            exclusive=options["exclusive"],
-            empty_means=options["empty_diagnoses"] or "",
-            ignored=options["ignore"],
-            sheet=options["sheet"],
+        said = {
+            "exclusive": options["exclusive"],
+            "empty_means": options["empty_diagnoses"] or "",
+            "commas": options["commas"],
+        }
+        choices, progress = chosen(options, create=create, **said), self.progress("Importing")
+        imported = import_cases(
+            base, file_data(file), file.name, user=None, choices=choices, dry_run=dry_run, progress=progress
         )
-        imported = import_cases(base, file_data(file), file.name, user=None, choices=choices, dry_run=dry_run)
-        for note in imported.notes:
+        for note in imported.notes + imported.warnings:
             self.stderr.write(note)
         self.stdout.write(f"Cases: {imported}.{' Nothing was written.' if dry_run else ''}")

@@ -27,6 +27,7 @@ class Command(BayesideCommand):
         while True:
             try:
                 if not jobs.run_next():
+                    jobs.forget_old_uploads()
                     time.sleep(IDLE_SECONDS)
             except DatabaseError as error:
                 logger.error("The worker cannot reach the database, and will try again: %s", error)

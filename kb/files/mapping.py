@@ -1,0 +1,132 @@
+"""A clinic's own layout, rewritten as the case file's by the user's choices."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from inference.errors import Refusal, quoted, refuse_any, suggestion
+from inference.reading import BLANKS, NO, YES, plain
+from inference.vocabulary import Vocabulary, folded
+from kb.files.choices import COLUMN_ROLES, EVERY_COLUMN, FINDING, NEW_KINDS, Choices
+from kb.files.columns import OUTCOME, ROLES, read_column
+from kb.files.diagnosis_cells import NONE_OF_THESE, named_diagnoses
+from kb.files.table import Table
+
+_TICKED, _UNTICKED = {"checked", "x", "✓", "✔", "☑"}, {"unchecked", "☐"}
+_REDCAP_BOX = re.compile(r".*___\w+|.*\(choice=.*\)")
+_NUMBERED_DIAGNOSES = re.compile(r"(diagnosis|diagnoses|dx) ?\d+|(primary|secondary|main|other|second) diagnos[ie]s")
+_DEFINITE, _POSSIBLE = (
+    {"definite", "confirmed", *YES, *_TICKED},
+    {"possible", "probable", "suspected", "?", "0.5", "0,5"},
+)
+
+
+def role_of(header: str, choices: Choices, vocabulary: Vocabulary) -> str:
+    """What the user said, or else what the header shows. Empty for a column that is read as it stands."""
+    if said := choices.columns.get(folded(header)):
+        return said
+    if folded(header) in vocabulary.finding_by_spelling:
+        return ""
+    if folded(header) in vocabulary.diagnosis_by_spelling:
+        return "diagnosis"
+    return "diagnoses" if folded(header) in ROLES["diagnoses"] or _NUMBERED_DIAGNOSES.fullmatch(folded(header)) else ""
+
+
+def check_headers(table: Table, named: Sequence[str]) -> None:
+    known = {EVERY_COLUMN, *map(folded, table.columns)}
+    refuse_any(
+        [f"There is no column {quoted(h)}.{suggestion(h, table.columns)}" for h in named if folded(h) not in known]
+    )
+
+
+def mapped(
+    table: Table, choices: Choices, vocabulary: Vocabulary, *, with_diagnoses: bool = True
+) -> tuple[Table, list[str]]:
+    """The table under the case file's headers, and a note of everything that was left out or reread."""
+    result, notes, problems = replace(table, columns={}, titles={}), list[str](), list[str]()
+    named: list[Sequence[str]] = []
+    for header in table.columns:
+        role = role_of(header, choices, vocabulary)
+        if role not in ("", *COLUMN_ROLES) and not role.startswith(FINDING):
+            raise Refusal(f"{quoted(role)} is not something a column can be.{suggestion(role, COLUMN_ROLES)}")
+        if role == "ignored":
+            notes.append(f"{header}: left out, as you chose.")
+        elif role in ("diagnoses", "diagnosis"):
+            if with_diagnoses:
+                named.append(_diagnosis_cells(table, header, role, choices, problems))
+                result.titles.setdefault("diagnoses", header)
+        else:
+            target = {"outcome": OUTCOME + header, **dict.fromkeys(("", *NEW_KINDS), header)}.get(
+                role, role.removeprefix(FINDING)
+            )
+            if folded(target) in map(folded, result.columns):
+                raise Refusal(f"Two columns are both {quoted(target)}. One of them is {quoted(header)}.")
+            is_answer = role not in ROLES and not any(folded(header) in spellings for spellings in ROLES.values())
+            result.columns[target] = _rewritten(table.columns[header], header, choices, notes if is_answer else None)
+            result.titles[target] = header
+    refuse_any(problems)
+    if named:
+        result.columns["diagnoses"] = [_joined(parts) for parts in zip(*named, strict=True)]
+    return result, notes
+
+
+def _rewritten(cells: Sequence[str], header: str, choices: Choices, notes: list[str] | None) -> Sequence[str]:
+    """`notes` is given for a column of answers; only there can a box be unticked, or a code for all columns apply."""
+    codes = [*choices.blanks.get(folded(header), ()), *choices.blanks.get(EVERY_COLUMN, ()) * (notes is not None)]
+    said = {plain(old): new for old, new in choices.spellings.get(folded(header), {}).items()}
+    said |= {spelling: "" for code in codes for spelling in (plain(code), plain(code) + ".0")}
+    meanings = {text: said.get(plain(text), text) for text in set(cells)}
+    spellings = {plain(text) for text in meanings.values()}
+    is_box = bool(_REDCAP_BOX.fullmatch(header)) or spellings & (_TICKED | _UNTICKED)
+    only_ticks = "" in spellings and spellings & YES and spellings <= YES | {""}
+    if notes is not None and (is_box or only_ticks) and spellings <= YES | NO | _TICKED | _UNTICKED | {""}:
+        unticked = spellings & ({"", *_UNTICKED} | (NO if _REDCAP_BOX.fullmatch(header) else set()))
+        if choices.unticked:
+            notes.append(f"{header}: an unticked box is read as {choices.unticked}.")
+        elif unticked - {""}:
+            raise Refusal(f"The column {quoted(header)} is a tick box. Say whether unticked means no, or not asked.")
+        else:
+            notes.append(f"{header}: it has only yeses and blanks. If a blank means no, say that an unticked box does.")
+        for text, meaning in meanings.items():
+            if plain(meaning) in unticked and plain(text) not in said:
+                meanings[text] = "no" if choices.unticked == "no" else ""
+            elif plain(meaning) in _TICKED:
+                meanings[text] = "yes"
+    return cells if all(text == meaning for text, meaning in meanings.items()) else [meanings[text] for text in cells]
+
+
+def diagnosis_names(cells: Sequence[str], choices: Choices) -> Counter[str]:
+    names = Counter[str]()
+    for cell, count in Counter(cells).items():
+        names.update({name: count for name, _ in named_diagnoses(cell.replace(",", ";") if choices.commas else cell)})
+    return names
+
+
+def _diagnosis_cells(table: Table, header: str, role: str, choices: Choices, problems: list[str]) -> Sequence[str]:
+    said = {folded(old): new for old, new in choices.spellings.get(folded(header), {}).items()}
+    said |= dict.fromkeys(map(folded, choices.blanks.get(folded(header), ())), "")
+
+    def listed(cell: str) -> str:
+        if plain(cell) in BLANKS:
+            return cell
+        names = named_diagnoses(cell.replace(",", ";") if choices.commas else cell)
+        return "; ".join(new + "?" * (sure < 1) for name, sure in names if (new := said.get(folded(name), name)))
+
+    def ticked(cell: str) -> str:
+        spelling = plain(said.get(folded(cell), cell))
+        if spelling in _DEFINITE | _POSSIBLE:
+            return header + "?" * (spelling in _POSSIBLE)
+        if spelling not in NO | BLANKS | _UNTICKED:
+            raise Refusal(f"{quoted(cell)} is none of yes, no and possible.")
+        return NONE_OF_THESE if spelling in NO | _UNTICKED else ""
+
+    meanings = read_column(table, header, listed if role == "diagnoses" else ticked, problems)
+    return [meanings.get(cell, "") for cell in table.columns[header]]
+
+
+def _joined(parts: Sequence[str]) -> str:
+    if len(parts) == 1:
+        return parts[0]
+    names = [part for part in parts if plain(part) not in BLANKS and part != NONE_OF_THESE]
+    return "; ".join(names) or (NONE_OF_THESE if NONE_OF_THESE in parts else "")

@@ -1,0 +1,114 @@
+"""From a clinic's own spreadsheet to cases: preview, correct, confirm, and undo."""
+
+from dataclasses import asdict, replace
+from typing import Any, cast
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from inference.errors import Refusal
+from inference.vocabulary import folded
+from kb import jobs
+from kb.actions.cases import import_cases
+from kb.actions.undoing import undo_import
+from kb.draft import vocabulary_of
+from kb.files.choices import COLUMN_ROLES, EVERY_COLUMN, FINDING, Choices
+from kb.files.collecting import empty_workbook
+from kb.files.columns import read_case_table
+from kb.files.survey import survey
+from kb.files.table import sheet_names
+from kb.files.writing import CONTENT_TYPES
+from kb.models import Job, KnowledgeBase, Undo, Upload
+from kb.models.vocabulary import listed
+from kb.views.base import Request, Waiting, download, kb_page, page, refusals_as_messages
+from kb.views.files import FileForm, kept_upload
+
+
+def _choices(typed: QueryDict, kb: KnowledgeBase) -> Choices:
+    """A first preview starts from what is remembered. After that the form says everything."""
+    if "surveyed" not in typed:
+        return Choices(create=not kb.diagnoses.exists() or "create" in typed).over(kb.import_choices)
+    headers = typed.getlist("header")
+    columns, blanks, spellings = {}, {EVERY_COLUMN: list(listed(typed.get("blanks", "")))}, {}
+    for at, header in enumerate(map(folded, headers)):
+        # A role that was only shown stays a guess, which may change once codes for blank are declared.
+        if (role := typed.get(f"role-{at}", "")) != typed.get(f"guess-{at}"):
+            columns[header] = role
+        blanks[header] = list(listed(typed.get(f"blanks-{at}", "")))
+        pairs = zip(typed.getlist(f"text-{at}"), typed.getlist(f"means-{at}"), strict=False)
+        spellings[header] = {text: means.strip() for text, means in pairs if means.strip()}
+    return Choices(
+        create="create" in typed,
+        exclusive={"yes": True, "no": False}.get(typed.get("exclusive", "")),
+        sheet=typed.get("sheet", ""),
+        empty_means=cast(Any, typed.get("empty_means") if typed.get("empty_means") in ("none", "unknown") else ""),
+        unticked=cast(Any, typed.get("unticked") if typed.get("unticked") in ("no", "blank") else ""),
+        commas="commas" in typed,
+        columns=columns,
+        blanks=blanks,
+        spellings=spellings,
+    )
+
+
+@kb_page("kb.add_case")
+def preview(request: Request, kb: KnowledgeBase) -> HttpResponse:
+    context: dict[str, Any] = {"form": FileForm(), "undo": Undo.objects.filter(kb=kb).only("name").first()}
+    if request.method != "POST":
+        return page(request, "kb/import_cases.html", "Import cases", **context)
+    try:
+        upload = context["upload"] = kept_upload(request, kb)
+        choices, data, vocabulary = (
+            _choices(QueryDict() if request.FILES and "surveyed" in request.POST else request.POST, kb),
+            bytes(upload.data),
+            vocabulary_of(kb),
+        )
+        if "confirm" in request.POST and not request.FILES:
+            with transaction.atomic():
+                kb.uploads.filter(pk=upload.pk).update(
+                    state=Upload.State.CONFIRMED, choices=asdict(replace(choices, is_whole=True))
+                )
+                jobs.request(kb, Job.Kind.IMPORT)
+            return redirect("kb:imported", kb.code, upload.pk)
+        context |= {
+            "choices": choices,
+            "sheets": sheet_names(data, upload.name),
+            "every_blank": "; ".join(choices.blanks.get(EVERY_COLUMN, ())),
+        }
+        table = read_case_table(data, upload.name, vocabulary, choices.sheet, choices.columns)
+        context["roles"] = COLUMN_ROLES | {FINDING + f.code: str(f) for f in vocabulary.shown_findings}
+        context |= {"columns": survey(table, choices, vocabulary), "rows": len(table)}
+        context["preview"] = import_cases(
+            kb, data, upload.name, user=request.user, choices=replace(choices, is_whole=True), dry_run=True
+        )
+    except Refusal as refusal:
+        context["problems"] = refusal.problems
+    return page(request, "kb/import_cases.html", "Import cases", **context)
+
+
+@kb_page("kb.add_case")
+def imported(request: Request, kb: KnowledgeBase, upload: str) -> HttpResponse:
+    row = get_object_or_404(kb.uploads.defer("data").exclude(state=Upload.State.PREVIEW), pk=upload, user=request.user)
+    if row.state == Upload.State.CONFIRMED or jobs.pending(kb, Job.Kind.IMPORT):
+        raise Waiting(Job.Kind.IMPORT)
+    row.delete()
+    if row.state == Upload.State.REFUSED:
+        return page(request, "kb/import_cases.html", "Import cases", form=FileForm(), problems=row.result.splitlines())
+    messages.success(request, f"Cases imported: {row.result}.")
+    newest = kb.snapshots.first()
+    return redirect(newest if newest and newest.time > row.time else kb)
+
+
+@require_POST
+@kb_page("kb.add_case")
+def undo(request: Request, kb: KnowledgeBase) -> HttpResponse:
+    with refusals_as_messages(request):
+        messages.success(request, f"The import of {undo_import(kb, user=request.user)} is undone.")
+    return redirect("kb:import", kb.code, "cases")
+
+
+@kb_page("kb.view_finding")
+def workbook(request: Request, kb: KnowledgeBase) -> HttpResponse:
+    return download(empty_workbook(vocabulary_of(kb)), f"{kb.code}-empty.xlsx", CONTENT_TYPES["xlsx"])

@@ -1,0 +1,55 @@
+import csv
+import subprocess
+import sys
+
+from playwright.sync_api import expect
+
+from kb.files.writing import file_bytes
+from tests.browser.conftest import ROOT
+from tests.made_up import clinic_csv
+
+
+def test_a_hand_kept_workbook_is_corrected_imported_and_undone(page, saved):
+    _, *rows = csv.reader(clinic_csv().splitlines())
+    rows[0][2], rows[1][4] = "999", "lots"
+    workbook = file_bytes(
+        [["Our clinic"], [], ["Nr", "Conclusion", "Onset", "Fever", "Joints", "Stiff"], *rows], "xlsx"
+    )
+    page.goto("/admin/kb/knowledgebase/add/")
+    page.get_by_label("Name").fill("Hand kept")
+    page.get_by_label("Code").fill("hand")
+    page.locator("[name=_save]").click()
+    page.get_by_role("link", name="Import cases").first.click()
+    page.locator("[type=file]").set_input_files(saved(workbook, "clinic.xlsx"))
+    page.get_by_role("button", name="Preview").click()
+    expect(page.get_by_text("has no column “diagnoses”")).to_be_visible()
+
+    page.get_by_label("Nr is").select_option("case_id")
+    page.get_by_label("Conclusion is").select_option("diagnoses")
+    page.get_by_label("Codes for blank in Onset").fill("999")
+    page.get_by_text("few, lots").click()
+    page.get_by_label("lots (1)").fill("many")
+    page.get_by_role("button", name="Preview again").click()
+    expect(page.get_by_text("Joints: a choice of few, many, one")).to_be_visible()
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_text("First diagnosis right").first).to_be_visible()
+
+    page.goto("/kb/hand/import/cases/")
+    page.locator("[type=file]").set_input_files(saved(workbook, "next.xlsx"))
+    page.get_by_role("button", name="Preview").click()
+    expect(page.get_by_text("0 new, 0 changed, 240 the same")).to_be_visible()
+    page.goto("/kb/hand/import/cases/")
+    page.get_by_role("button", name="Undo that import").click()
+    expect(page.get_by_text("The import of clinic.xlsx is undone.")).to_be_visible()
+
+
+def test_an_import_that_is_killed_while_writing_leaves_nothing(page, site, saved):
+    killed_after_the_first_batch = (
+        "import os, sys, django; django.setup(); from django.core.management import call_command;"
+        "from kb.files.case_resources import CaseResource as R; store = R.bulk_create;"
+        "R.bulk_create = lambda *a, **k: (store(*a, **k), os._exit(9));"
+        "call_command('import_cases', 'killed', sys.argv[1], '--create')"
+    )
+    command = [sys.executable, "-c", killed_after_the_first_batch, saved(clinic_csv(1500))]
+    assert subprocess.run(command, env=site.environment, cwd=ROOT).returncode == 9
+    assert page.goto("/kb/killed/").status == 404

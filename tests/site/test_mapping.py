@@ -1,0 +1,228 @@
+"""A clinic's own spreadsheet, as it is."""
+
+import io
+import re
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from django.core.management import CommandError
+from hypothesis import given
+from hypothesis import strategies as st
+from openpyxl import Workbook, load_workbook
+
+from inference.edits import PriorOverride, SwitchOff
+from inference.errors import Refusal
+from inference.grammar import parse_rule
+from kb.actions.edits import save_edits
+from kb.actions.snapshots import take_snapshot
+from kb.draft import authored_of
+from kb.files.table import read_table
+from kb.files.writing import file_bytes
+from kb.models import Answer, Case, KnowledgeBase
+from kb.proposals import Proposal
+from tests.made_up import VOCABULARY, clinic_csv
+from tests.site.helpers import add_rule, override
+from tests.site.test_curating import upload
+from tests.site.test_importing import stored
+
+REDCAP = "record_id,RA,Gout,sym___1,crp,sex\n1,1,0,1,999,M\n2,0,possible,0,4,male\n3,0,0,0,7,F\n"
+MAPPING = ["--column", "RA=diagnosis", "--column", "Gout=diagnosis", "--blank", "crp=999", "--same", "sex", "m", "male"]
+
+
+def test_a_layout_is_mapped_once_and_remembered_for_import_and_predict(command, saved):
+    with pytest.raises(CommandError, match="Say whether unticked means no"):
+        command("import_cases", "kb", saved(REDCAP), "--create", *MAPPING)
+    command("import_cases", "kb", saved(REDCAP), "--create", *MAPPING, "--unticked", "blank")
+    assert stored() == {
+        "1": ({"sym___1": "yes", "sex": "male"}, {"RA": 1}),
+        "2": ({"crp": 4, "sex": "male"}, {"Gout": 0.5}),
+        "3": ({"crp": 7, "sex": "F"}, {}),
+    }
+    next_month = saved(REDCAP.replace("0,7,F", "0,8,F") + "4,1,1,1,999,M\n")
+    assert "1 new, 1 changed, 2 the same. Nothing was written" in command("import_cases", "kb", next_month, "--dry-run")
+    assert len(stored()) == 3
+    command("snapshot", "kb")
+    assert len(command("predict", "kb", next_month).splitlines()) == 5
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ('case_id,diagnoses\na,"RA, gout susp."\nb,gout\n', ["--commas"]),
+        ("case_id,Diagnosis 1,Diagnosis 2\na,RA,possible gout\nb,gout,\n", []),
+        ("case_id,diagnoses\na,rheum; gout?\nb,gout\n", ["--same", "diagnoses", "rheum", "RA"]),
+    ],
+)
+def test_ways_of_writing_diagnoses(command, saved, text, options):
+    command("import_cases", "kb", saved(text), "--create", *options)
+    assert stored() == {"a": ({}, {"RA": 1, "gout": 0.5}), "b": ({}, {"gout": 1})}
+
+
+def test_a_bound_is_used_only_where_it_decides_its_band_and_every_rule(command, saved):
+    rows = "case_id,diagnoses,crp\na,x,<0.3\nb,y,0.3\nc,y,50\nd,x,>200\n"
+    command("import_cases", "kb", saved(rows), "--create")
+    assert 0.29 < stored()["a"][0]["crp"] < 0.3
+    assert stored()["d"][0]["crp"] > 200
+    with pytest.raises(CommandError, match=r"Row 2.*“<5” is a bound"):
+        command("import_cases", "kb", saved(rows.replace("<0.3", "<5")))
+    add_rule(KnowledgeBase.objects.get(), "if crp > 300 then exclude x")
+    command("snapshot", "kb")
+    with pytest.raises(CommandError, match=r"Row 5.*“>200” is a bound"):
+        command("predict", "kb", saved(rows))
+
+
+def test_a_column_or_a_blankness_that_gives_a_diagnosis_away_is_warned_of(command, saved):
+    header, *rows = clinic_csv().splitlines()
+    lines = [header + ",treated,urate", *(row + (",yes,7" if ",gout," in row else ",no,") for row in rows)]
+    command("import_cases", "kb", saved("\n".join(lines)), "--create")
+    warnings = [line for line in command.messages.getvalue().splitlines() if "leaked" in line]
+    assert [line.split(" all but")[0] for line in warnings] == ["Warning: treated", "Warning: whether urate is blank"]
+
+
+def test_an_import_is_undone_with_the_vocabulary_it_brought(clinic, command, saved):
+    cases, draft = list(clinic.cases.values_list("case_id", "case_set", "answers", "digest")), authored_of(clinic)
+    command(
+        "import_cases",
+        "clinic",
+        saved("case_id,diagnoses,joints,rash\np0-000,lupus,all,yes\nnew,ra,one,no\n"),
+        "--create",
+    )
+    command("undo_import", "clinic")
+    assert list(clinic.cases.values_list("case_id", "case_set", "answers", "digest")) == cases
+    assert authored_of(clinic) == draft
+    with pytest.raises(CommandError, match="no import to undo"):
+        command("undo_import", "clinic")
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+def test_everything_exported_and_imported_again_gives_the_same_hash(clinic, visitor, ending):
+    admin = visitor("Administrator")
+    Answer.objects.filter(code="few").update(merged_into=Answer.objects.get(code="many"))
+    Answer.objects.filter(code="one").update(name="=one", synonyms="single; 1")
+    override(clinic, "age_at_onset", "5", "ra", 1 / 3)
+    add_rule(clinic, 'if fever and joints = one then flag "=Hot, ""red"""')
+    edits = [
+        PriorOverride(diagnosis="ra", prior=0.2),
+        SwitchOff(finding="fever"),
+        SwitchOff(finding="joints", diagnosis="ra"),
+    ]
+    save_edits(clinic, Proposal(edits), user=None, reason="@why", source="-src")
+    copy = KnowledgeBase.objects.create(code="copy", name="Copy", exclusive=True)
+    for what in ("findings", "answers", "diagnoses", "overrides", "rules", "cases"):
+        data = admin.get(f"/kb/clinic/export/{what}.{ending}").content
+        assert upload(admin, "copy", what, data, f"{what}.{ending}").status_code == 302, what
+    assert take_snapshot(copy, user=None).hash == take_snapshot(clinic, user=None).hash
+
+
+def test_the_empty_workbook_has_menus_and_text_columns_and_imports_once_filled(clinic, visitor, command, tmp_path):
+    workbook = load_workbook(io.BytesIO(visitor("Expert").get("/kb/clinic/import/cases/empty.xlsx").content))
+    sheet = workbook["Cases"]
+    assert (len(sheet.data_validations.dataValidation), sheet.column_dimensions["F"].number_format) == (5, "@")
+    sheet.append(["new", "ra", None, 40, "no", "many", None])
+    workbook.save(tmp_path / "filled.xlsx")
+    command("import_cases", "clinic", tmp_path / "filled.xlsx")
+    assert Case.objects.get(case_id="new").answers == {"age_at_onset": 40, "fever": "no", "joints": "many"}
+
+
+cell = st.text(st.sampled_from("ab1 ,;\t\"'=+-@é€<\n"), max_size=8).map(str.strip)
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+@given(rows=st.lists(st.tuples(cell, cell), min_size=1, max_size=5))
+def test_any_text_survives_being_written_and_read(ending, rows):
+    data = file_bytes([["case_id", "a", "b"], *([f"p{at}", *row] for at, row in enumerate(rows))], ending)
+    table = read_table(data, f"file.{ending}", ["case id"])
+    assert list(zip(table.columns["a"], table.columns["b"], strict=True)) == rows
+
+
+@pytest.mark.parametrize("name", ["file.csv", "file.xlsx"])
+@given(data=st.one_of(st.binary(max_size=200), st.text(",;\t\"'\\\r\nab1", max_size=60).map(str.encode)))
+def test_any_bytes_are_read_or_refused(name, data):
+    try:
+        table = read_table(data, name, ["a"])
+    except Refusal as refusal:
+        assert refusal.problems
+    else:
+        assert {len(column) for column in table.columns.values()} == {len(table)}
+
+
+words = [
+    "fever",
+    "joints",
+    "age_at_onset",
+    "<",
+    "=",
+    ">=",
+    "16",
+    "one",
+    "(",
+    ")",
+    ",",
+    "and",
+    "or",
+    "not",
+    "in",
+    "ra",
+    "2",
+    "of",
+    "points",
+    "for",
+] + ["at least"]
+
+
+@given(
+    st.lists(st.sampled_from(words), max_size=9), st.sampled_from(["fever", "not fever or", "age_at_onset < 16 and"])
+)
+def test_any_words_are_a_rule_that_can_be_written_out_or_are_refused(typed, start):
+    try:
+        rule = parse_rule(f"if {start} {' '.join(typed)} then exclude ra", VOCABULARY)
+    except Refusal as refusal:
+        assert str(refusal).startswith("At character")
+    else:
+        assert parse_rule(rule.text(), VOCABULARY) == rule
+
+
+def far_corner(path):
+    workbook = Workbook()
+    workbook.active["A1"], workbook.active["XFD1048576"] = "case_id", "x"
+    workbook.save(path)
+
+
+def inflating(path):
+    archive = zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1)
+    with archive, archive.open("xl/sharedStrings.xml", "w") as member:
+        for _ in range(65):
+            member.write(b" " * 2**24)
+
+
+def too_wide(path):
+    path.write_text(",".join(f"c{at}" for at in range(200_000)) + "\n" + "1," * 199_999 + "1")
+
+
+def too_long(path):
+    path.write_text("case_id,diagnoses\n" + "1,a\n" * 3_000_000)
+
+
+@pytest.mark.parametrize(
+    ("make", "name"), [(far_corner, "a.xlsx"), (inflating, "a.xlsx"), (too_wide, "a.csv"), (too_long, "a.csv")]
+)
+def test_a_file_past_a_limit_is_refused_under_a_cap_on_memory_and_time(tmp_path, make, name):
+    resource = pytest.importorskip("resource")
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+        resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+
+    make(tmp_path / name)
+    code = (
+        "import sys; from kb.files.table import read_table; read_table(open(sys.argv[1], 'rb').read(), sys.argv[1], [])"
+    )
+    done = subprocess.run([sys.executable, "-c", code, tmp_path / name], capture_output=True, text=True, preexec_fn=cap)
+    assert "Refusal: A " in done.stderr.splitlines()[-1]
+
+
+def test_a_million_blank_rows_are_no_cases(command, saved):
+    command("import_cases", "kb", saved("case_id,diagnoses,fever\na,ra,yes\n" + ",,\n" * 1_000_000), "--create")
+    assert list(stored()) == ["a"]
