@@ -18,6 +18,7 @@ from inference.uncertainty import uncertain
 from inference.vocabulary import number_text
 
 MOST_SUGGESTIONS = 6
+WORTH_ASKING = 0.01  # how far the two readings of a record must differ
 LEAST_INFORMATION = 1e-4
 
 
@@ -26,7 +27,7 @@ class Likelihood:
     diagnosis: str
     name: str
     probability: float
-    low: float  # its 95% interval
+    low: float  # its 95% interval, over both readings if there are two
     high: float
     if_rest_normal: float | None  # given while it is unclear whether the blanks were skipped as normal
     dangerous: bool
@@ -38,7 +39,7 @@ class Likelihood:
 
     @property
     def span(self) -> list[float]:
-        return [self.low, self.high] if self.if_rest_normal is None else self.readings
+        return [self.low, self.high]
 
 
 @dataclass(frozen=True)
@@ -111,16 +112,18 @@ def consultation(source: Source, patient: Floats, focus: str = "", *, rest_not_a
     """`focus` is a diagnosis's code; by default, the likeliest."""
     knowledge = source.knowledge
     vocabulary, rules = knowledge.vocabulary, knowledge.fired(patient)
-    present_only = not rest_not_asked and bool(looks_present_only(vocabulary, patient)[0])
     sureness = uncertain(knowledge, np.vstack([patient, with_rest_normal(vocabulary, patient)]))
     (entered, filled), (lows, highs) = sureness.probability, sureness.interval
+    matters = np.abs(filled - entered).max() >= WORTH_ASKING
+    present_only = bool(matters and not rest_not_asked and looks_present_only(vocabulary, patient)[0])
+    readings = 2 if present_only else 1
     ranked = [
         Likelihood(
             d.code,
             str(d),
             float(entered[at]),
-            float(lows[0, at]),
-            float(highs[0, at]),
+            float(lows[:readings, at].min()),
+            float(highs[:readings, at].max()),
             float(filled[at]) if present_only else None,
             d.dangerous,
             [rule.sentence() for rule in rules if rule.excludes and rule.column == at],

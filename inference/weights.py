@@ -12,6 +12,7 @@ from inference.edits import Override
 from inference.knowledge import Knowledge
 from inference.learned import Learned
 from inference.overrides import priors_in_force
+from inference.reported.entries import conditions_of
 from inference.vocabulary import Finding
 
 Z_95 = 1.959964
@@ -125,4 +126,7 @@ class Weights:
         usual = share(grid.totals(self.counts.total), np.array(float(self.counts.cases)))
         usual[authored.switched_off] = 0
         each_answered = np.maximum(usual, np.eye(len(usual)))
-        return np.diag(discounts(each_answered, self.knowledge.learned.calibration.load)).astype(float)
+        shares = np.diag(discounts(each_answered, self.knowledge.learned.calibration.load)).astype(float)
+        # A finding that sets a reported prior is not discounted.
+        shares[list(conditions_of(entry for entry in authored.reported_entries if entry.column is None))] = 1
+        return shares

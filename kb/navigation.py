@@ -25,6 +25,8 @@ def _pages(kb: KnowledgeBase) -> list[tuple[str, str, str, str]]:
 
     return [
         ("Overview", "dashboard", page("overview"), "kb.view_knowledgebase"),
+        ("Consult", "stethoscope", reverse("consult:page", args=[kb.code]), "kb.consult"),
+        ("Snapshots", "photo_camera", page("snapshots"), "kb.view_snapshot"),
         ("Findings", "checklist", list_url(kb, "finding"), "kb.view_finding"),
         ("Diagnoses", "clinical_notes", list_url(kb, "diagnosis"), "kb.view_diagnosis"),
         ("Cases", "groups", list_url(kb, "case"), "kb.view_case"),
@@ -37,10 +39,8 @@ def _pages(kb: KnowledgeBase) -> list[tuple[str, str, str, str]]:
         ("Reference pages", "menu_book", page("pages"), "kb.view_edit"),
         ("Outcome curves", "timeline", page("outcomes"), "kb.view_edit"),
         ("Feedback", "feedback", page("feedback"), "kb.view_edit"),
-        ("Snapshots", "photo_camera", page("snapshots"), "kb.view_snapshot"),
         ("History", "history", page("history"), "kb.view_knowledgebase"),
         ("Settings", "tune", reverse("admin:kb_knowledgebase_change", args=[kb.pk]), "kb.change_knowledgebase"),
-        ("Consult", "stethoscope", reverse("consult:page", args=[kb.code]), "kb.consult"),
     ]
 
 

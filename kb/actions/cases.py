@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -20,7 +21,7 @@ from kb.files.case_file import read_case_file
 from kb.files.case_resources import CaseResource
 from kb.files.choices import Choices
 from kb.files.diagnosis_cells import diagnoses_cell
-from kb.files.merging import merged_cases
+from kb.files.merging import merged_cases, stored_values
 from kb.models import Case, KnowledgeBase
 from kb.models.cases import LEARNING, default_case_set
 from kb.roles import Actor, may, require
@@ -53,7 +54,9 @@ def import_cases(
     require(user, "kb.add_case")
     draft = authored_of(kb) if kb.pk else Authored(vocabulary=Vocabulary((), ()))
     vocabulary, was_exclusive = draft.vocabulary, kb.exclusive
-    file = read_case_file(data, name, draft, choices, kb.import_choices, part_of(progress, 0, 0.6))
+    file = read_case_file(
+        data, name, draft, choices, kb.import_choices, part_of(progress, 0, 0.6), partial(stored_values, kb)
+    )
     with transaction.atomic():
         if not kb.pk:
             create_kb(kb, user=user)

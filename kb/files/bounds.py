@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from inference.authored import Authored
 from inference.errors import Refusal, quoted
@@ -28,13 +28,14 @@ def deciding_edges(authored: Authored, bands: Mapping[str, Sequence[float]]) -> 
     return edges
 
 
-def read_bound(text: str, edges: Sequence[float], *, decimal_comma: bool) -> float | None:
-    """A value just inside the bound. None for text that is no bound."""
+def read_bound(text: str, edges: Sequence[float], values: Iterable[float], *, decimal_comma: bool) -> float | None:
+    """A value just inside the bound. None for text that is no bound. Any other of the `values` may become an edge."""
     if not (match := BOUND.fullmatch(plain(text))):
         return None
     sign, bound = match[1], read_number(match[2], decimal_comma=decimal_comma)
     step = max(abs(bound), 1e-3) * 1e-6 * {"<": -1, ">": 1}.get(sign, 0)
     value = float(f"{bound + step:.12g}")
+    edges = [*edges, *(other for other in values if other != value)]
     if any(edge <= value for edge in edges) if sign in ("<", "<=", "≤") else any(edge > value for edge in edges):
         raise Refusal(
             f"{quoted(text)} is a bound that leaves its band, or a rule, undecided. "

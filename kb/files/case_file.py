@@ -2,8 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -53,6 +53,7 @@ class CaseFile:
     has_ids: bool
     vocabulary: Vocabulary
     asked: set[str]  # the findings that have a column; a stored case keeps its other answers
+    diagnosed: set[str]  # likewise, the diagnoses that the file can say anything about
     guesses: Guesses
     notes: list[str]
     warnings: list[str]
@@ -66,12 +67,14 @@ def read_case_file(
     choices: Choices,
     remembered: dict[str, Any] | None = None,
     progress: Progress = no_progress,
+    stored_values: Callable[[str], Iterable[float]] = lambda code: (),
 ) -> CaseFile:
     vocabulary, named, choices = draft.vocabulary, choices.headers_named, choices.over(remembered or {})
     table = read_case_table(data, name, vocabulary, choices.sheet, choices.columns)
     check_headers(table, named)
     progress(0.4)
-    table, notes = mapped(table, choices, vocabulary)
+    layout = mapped(table, choices, vocabulary)
+    table = layout.table
     columns = sort_columns(table, vocabulary)
     if "diagnoses" not in columns.roles:
         raise Refusal(f"The file has no column “diagnoses”.{suggestion('diagnoses', table.columns)}")
@@ -93,11 +96,12 @@ def read_case_file(
     diagnoses = role("diagnoses", lambda cell: read_diagnoses(cell, vocabulary, choices.empty_means))
     case_sets, for_prevalence = role("split", read_case_set), role("for_prevalence", _read_flag)
     edges = deciding_edges(draft, {finding.code: finding.cuts for finding in vocabulary.findings})
-    array = read_answers(table, columns, vocabulary, problems, edges, unknown_bands=True)
+    array = read_answers(table, columns, vocabulary, problems, edges, stored_values=stored_values)
     refuse_any(problems)
     progress(0.7)
     answers = _stored_answers(array, vocabulary)
     outcomes = {header[len(OUTCOME) :].strip(): table.columns[header] for header in columns.outcomes}
+    ticked = {vocabulary.diagnosis_by_spelling.get(folded(header)) for header in layout.ticked_diagnoses or ()}
     return CaseFile(
         table=table,
         ids=ids or _ids_from_content(answers, diagnoses, case_sets),
@@ -106,14 +110,17 @@ def read_case_file(
         diagnoses=diagnoses,
         for_prevalence=for_prevalence,
         outcomes=[{name: cells[at] for name, cells in outcomes.items()} for at in range(len(table))],
-        patients=role("patient_id", str),
+        patients=role("patient_id", folded),
         has_ids=bool(ids),
         vocabulary=vocabulary,
         asked={finding.code for finding in columns.findings.values()},
+        diagnosed={
+            d.code for at, d in enumerate(vocabulary.diagnoses) if layout.ticked_diagnoses is None or at in ticked
+        },
         guesses=guesses,
-        notes=notes,
+        notes=layout.notes,
         warnings=leak_warnings(vocabulary, array, truth_array(vocabulary, [made or {} for made in diagnoses])),
-        choices=choices,
+        choices=replace(choices, boxes=sorted({*choices.boxes, *layout.boxes})),
     )
 
 

@@ -38,6 +38,7 @@ class Choices:
     columns: dict[str, str] = field(default_factory=dict)  # header: role
     blanks: dict[str, list[str]] = field(default_factory=dict)  # header: codes that stand for "not asked"
     spellings: dict[str, dict[str, str]] = field(default_factory=dict)  # header: what each text counts as
+    boxes: list[str] = field(default_factory=list)  # headers, folded, that were found to be tick boxes
 
     @property
     def headers_named(self) -> list[str]:
@@ -45,7 +46,7 @@ class Choices:
 
     def remembered(self) -> dict[str, Any]:
         """What will hold for next month's file too."""
-        kept = {name: getattr(self, name) for name in ("empty_means", "unticked", "commas")}
+        kept = {name: getattr(self, name) for name in ("empty_means", "unticked", "commas", "boxes")}
         tables = {name: _by_folded(getattr(self, name)) for name in ("columns", "blanks", "spellings")}
         tables["columns"] = {header: role for header, role in tables["columns"].items() if role not in NEW_KINDS}
         return kept | tables
@@ -53,10 +54,12 @@ class Choices:
     def over(self, remembered: dict[str, Any]) -> "Choices":
         """These choices, and the remembered ones wherever these are silent."""
         merged: dict[str, Any] = {}
-        remembered = {} if self.is_whole else remembered
+        remembered = {"boxes": remembered.get("boxes", [])} if self.is_whole else remembered
         for name, old in (Choices().remembered() | remembered).items():
             own = getattr(self, name)
             merged[name] = old | _by_folded(own) if isinstance(own, dict) else own or old
+        for header, codes in remembered.get("blanks", {}).items():
+            merged["blanks"][header] = list(dict.fromkeys([*codes, *merged["blanks"][header]]))
         return replace(self, **merged)
 
 

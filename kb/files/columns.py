@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -103,11 +104,11 @@ def read_answers(
     edges: Mapping[str, Sequence[float]],
     unknown: set[str] | None = None,
     *,
-    unknown_bands: bool = False,
+    stored_values: Callable[[str], Iterable[float]] | None = None,
 ) -> Floats:
     """Rows × findings. Given a set for them, unknown answers are collected there and read as blank.
 
-    `edges` are where bands and rules change. With `unknown_bands`, automatic ones may yet fall at any value.
+    `edges` are where bands and rules change. Given `stored_values`, automatic bands may yet fall at any value.
     """
     numbers = (table.columns[header] for header, finding in columns.findings.items() if finding.is_number)
     decimal_comma = uses_decimal_comma(set().union(*numbers))
@@ -117,23 +118,24 @@ def read_answers(
         spellings = {plain(text) for text in set(cells)} if finding.kind == "yes_no" else set()
         dash_is_unclear = "+" not in spellings and bool(spellings & NO - {"-"})
 
-        own_edges = list(edges.get(finding.code, ()))
+        values: set[float] = set()
         if (
-            finding.is_number
+            stored_values
+            and finding.is_number
             and not finding.cuts
-            and unknown_bands
             and any(BOUND.fullmatch(plain(t)) for t in set(cells))
         ):
-            plain_values = read_column(table, header, lambda text: read_number(text, decimal_comma=decimal_comma), [])
-            own_edges += plain_values.values()
+            in_file = read_column(table, header, partial(_number_or_bound, decimal_comma=decimal_comma), [])
+            values = {*in_file.values(), *stored_values(finding.code)}
 
         def read(
-            text: str,
-            finding: Finding = finding,
-            dash_is_unclear: bool = dash_is_unclear,
-            own_edges: list[float] = own_edges,
+            text: str, finding: Finding = finding, dash_is_unclear: bool = dash_is_unclear, values: set[float] = values
         ) -> float:
-            if finding.is_number and (bound := read_bound(text, own_edges, decimal_comma=decimal_comma)) is not None:
+            own_edges = edges.get(finding.code, ())
+            if (
+                finding.is_number
+                and (bound := read_bound(text, own_edges, values, decimal_comma=decimal_comma)) is not None
+            ):
                 return bound
             if dash_is_unclear and plain(text) == "-":
                 raise Refusal("“-” could mean no or not asked. Write “no”, or leave it blank.")
@@ -148,6 +150,11 @@ def read_answers(
         meanings = read_column(table, header, read, problems)
         answers[:, vocabulary.finding_by_code[finding.code]] = list(map(meanings.get, cells))
     return answers
+
+
+def _number_or_bound(text: str, *, decimal_comma: bool) -> float:
+    bound = read_bound(text, (), (), decimal_comma=decimal_comma)
+    return read_number(text, decimal_comma=decimal_comma) if bound is None else bound
 
 
 def read_ids(table: Table, header: str, problems: list[str]) -> list[str]:

@@ -28,7 +28,8 @@ def names_nothing(cell: str, vocabulary: Vocabulary) -> bool:
 def read_diagnoses(cell: str, vocabulary: Vocabulary, empty_means: EmptyMeans) -> dict[str, float] | None:
     """None when the diagnosis is not yet known."""
     if names_nothing(cell, vocabulary):
-        meaning = {NONE_OF_THESE: "none", NOT_YET_KNOWN: "unknown"}.get(folded(cell), empty_means)
+        meanings = {NONE_OF_THESE: "none"} | dict.fromkeys((NOT_YET_KNOWN, "?", "unknown", "not known"), "unknown")
+        meaning = meanings.get(folded(cell), empty_means)
         if not meaning:
             raise Refusal(
                 f"No diagnosis is given. Write {NONE_OF_THESE} or {NOT_YET_KNOWN}, or say what an empty cell means."

@@ -19,11 +19,13 @@ from kb.files.table import Table
 MOST_CHOICES = 50
 MOST_DIAGNOSES = 1000
 _PERSONAL = re.compile(
-    r"(patient |full |first |last |given |family |middle )?name|patient|surname|forename|firstname|lastname|initials"
-    r"|dob|.*\b(birth ?date|date of birth|birthday|mrn|ssn|bsn|e-?mail|address|postcode|zip code|phone|telephone)\b.*"
+    r"(patient |pt |full |first |last |given |family |middle )?name|patient|surname|forename|firstname|lastname"
+    r"|initials|dob"
+    r"|.*\b(birth ?date|date of birth|birthday|mrn|ssn|bsn|e-?mail|address|postcode|zip code|phone|telephone)\b.*"
     r"|(.* )?(record|patient|hospital|nhs|chart|insurance|case|id) ?(no\.?|nr\.?|number|#)|(.* )?id|zip"
     r"|(.* )?(notes?|comments?|remarks?|free text)"
 )
+_BOOKKEEPING = re.compile(r"notes?|comments?|remarks?|redcap .*|.* complete")
 _NORMAL = ("normal", "none", "absent", "negative", "no")
 _NUMBER_LIKE = re.compile(r"[-+]?(\d[\d.,' ]*|[.,]\d+)(e[-+]?\d+)?")
 
@@ -103,6 +105,8 @@ def why_no_finding(header: str, uses: Counter[str]) -> str:
     answered = sum(uses[text] for text in texts)
     if not texts:
         return "it has no answers"
+    if _BOOKKEEPING.fullmatch(folded(header)):
+        return "it seems to hold remarks or the database's own bookkeeping"
     if all(plain(text) in YES | NO for text in texts):
         return ""
     if _PERSONAL.fullmatch(folded(header)):
@@ -118,7 +122,9 @@ def why_no_finding(header: str, uses: Counter[str]) -> str:
 
 def guessed_kind(uses: Counter[str]) -> str:
     texts = _answered(uses)
-    return "yes_no" if all(plain(text) in YES | NO for text in texts) else "number" if _is_numeric(texts) else "choice"
+    spellings = {plain(text) for text in texts}
+    # A lone F is likelier a sex than a falsehood.
+    return "yes_no" if spellings <= YES | NO and spellings != {"f"} else "number" if _is_numeric(texts) else "choice"
 
 
 def _typed(finding: Finding, uses: Counter[str], kind: str) -> Finding:
@@ -135,6 +141,8 @@ def _typed(finding: Finding, uses: Counter[str], kind: str) -> Finding:
 
 def _new_answers(finding: Finding, uses: Counter[str]) -> tuple[Answer, ...]:
     def is_new(text: str) -> bool:
+        if plain(text) == "-" and "-" not in finding.answer_by_spelling:
+            return "+" in uses  # on a scale of pluses it is an answer, not a blank
         try:
             read_answer(finding, text)
         except Refusal:

@@ -3,14 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from inference.errors import Refusal, quoted, refuse_any, suggestion
 from inference.reading import BLANKS, NO, YES, plain
 from inference.vocabulary import Vocabulary, folded
 from kb.files.choices import COLUMN_ROLES, EVERY_COLUMN, FINDING, NEW_KINDS, Choices
 from kb.files.columns import OUTCOME, ROLES, read_column
-from kb.files.diagnosis_cells import NONE_OF_THESE, named_diagnoses
+from kb.files.diagnosis_cells import NONE_OF_THESE, NOT_YET_KNOWN, named_diagnoses
 from kb.files.table import Table
 
 _TICKED, _UNTICKED = {"checked", "x", "✓", "✔", "☑"}, {"unchecked", "☐"}
@@ -40,18 +40,26 @@ def check_headers(table: Table, named: Sequence[str]) -> None:
     )
 
 
-def mapped(
-    table: Table, choices: Choices, vocabulary: Vocabulary, *, with_diagnoses: bool = True
-) -> tuple[Table, list[str]]:
-    """The table under the case file's headers, and a note of everything that was left out or reread."""
-    result, notes, problems = replace(table, columns={}, titles={}), list[str](), list[str]()
+@dataclass
+class Mapped:
+    table: Table
+    notes: list[str] = field(default_factory=list)  # everything that was left out or reread
+    boxes: list[str] = field(default_factory=list)
+    ticked_diagnoses: list[str] | None = None  # their headers, if the file has only a column for each
+
+
+def mapped(table: Table, choices: Choices, vocabulary: Vocabulary, *, with_diagnoses: bool = True) -> Mapped:
+    """The table under the case file's headers."""
+    result, problems = replace(table, columns={}, titles={}), list[str]()
+    found, roles = Mapped(result), {header: role_of(header, choices, vocabulary) for header in table.columns}
+    if "diagnoses" not in roles.values():
+        found.ticked_diagnoses = [header for header, role in roles.items() if role == "diagnosis"]
     named: list[Sequence[str]] = []
-    for header in table.columns:
-        role = role_of(header, choices, vocabulary)
+    for header, role in roles.items():
         if role not in ("", *COLUMN_ROLES) and not role.startswith(FINDING):
             raise Refusal(f"{quoted(role)} is not something a column can be.{suggestion(role, COLUMN_ROLES)}")
         if role == "ignored":
-            notes.append(f"{header}: left out, as you chose.")
+            found.notes.append(f"{header}: left out, as you chose.")
         elif role in ("diagnoses", "diagnosis"):
             if with_diagnoses:
                 named.append(_diagnosis_cells(table, header, role, choices, problems))
@@ -63,37 +71,54 @@ def mapped(
             if folded(target) in map(folded, result.columns):
                 raise Refusal(f"Two columns are both {quoted(target)}. One of them is {quoted(header)}.")
             is_answer = role not in ROLES and not any(folded(header) in spellings for spellings in ROLES.values())
-            result.columns[target] = _rewritten(table.columns[header], header, choices, notes if is_answer else None)
+            meanings = _meanings(table.columns[header], header, choices, is_answer=is_answer)
+            if is_answer:
+                _read_ticks(
+                    meanings, header, choices, found, is_new=folded(target) not in vocabulary.finding_by_spelling
+                )
+            result.columns[target] = list(map(meanings.__getitem__, table.columns[header]))
             result.titles[target] = header
     refuse_any(problems)
     if named:
         result.columns["diagnoses"] = [_joined(parts) for parts in zip(*named, strict=True)]
-    return result, notes
+    return found
 
 
-def _rewritten(cells: Sequence[str], header: str, choices: Choices, notes: list[str] | None) -> Sequence[str]:
-    """`notes` is given for a column of answers; only there can a box be unticked, or a code for all columns apply."""
-    codes = [*choices.blanks.get(folded(header), ()), *choices.blanks.get(EVERY_COLUMN, ()) * (notes is not None)]
-    said = {plain(old): new for old, new in choices.spellings.get(folded(header), {}).items()}
-    said |= {spelling: "" for code in codes for spelling in (plain(code), plain(code) + ".0")}
-    meanings = {text: said.get(plain(text), text) for text in set(cells)}
-    spellings = {plain(text) for text in meanings.values()}
-    is_box = bool(_REDCAP_BOX.fullmatch(header)) or spellings & (_TICKED | _UNTICKED)
-    only_ticks = "" in spellings and spellings & YES and spellings <= YES | {""}
-    if notes is not None and (is_box or only_ticks) and spellings <= YES | NO | _TICKED | _UNTICKED | {""}:
-        unticked = spellings & ({"", *_UNTICKED} | (NO if _REDCAP_BOX.fullmatch(header) else set()))
-        if choices.unticked:
-            notes.append(f"{header}: an unticked box is read as {choices.unticked}.")
-        elif unticked - {""}:
-            raise Refusal(f"The column {quoted(header)} is a tick box. Say whether unticked means no, or not asked.")
-        else:
-            notes.append(f"{header}: it has only yeses and blanks. If a blank means no, say that an unticked box does.")
-        for text, meaning in meanings.items():
-            if plain(meaning) in unticked and plain(text) not in said:
-                meanings[text] = "no" if choices.unticked == "no" else ""
-            elif plain(meaning) in _TICKED:
-                meanings[text] = "yes"
-    return cells if all(text == meaning for text, meaning in meanings.items()) else [meanings[text] for text in cells]
+def _as_code(text: str) -> str:
+    """999, 999.0 and 999,00 are one code."""
+    return re.sub(r"(?<=\d)[.,]0{1,2}$", "", plain(text))
+
+
+def _meanings(cells: Sequence[str], header: str, choices: Choices, *, is_answer: bool) -> dict[str, str]:
+    codes = [*choices.blanks.get(folded(header), ()), *choices.blanks.get(EVERY_COLUMN, ()) * is_answer]
+    said = {_as_code(old): new for old, new in choices.spellings.get(folded(header), {}).items()}
+    said |= dict.fromkeys(map(_as_code, codes), "")
+    return {text: said.get(_as_code(text), text) if said else text for text in set(cells)}
+
+
+def _read_ticks(meanings: dict[str, str], header: str, choices: Choices, found: Mapped, *, is_new: bool) -> None:
+    """A column stays a tick box, or none, from one file to the next, however few ticks a file has."""
+    spellings, is_redcap = {plain(text) for text in meanings.values()}, bool(_REDCAP_BOX.fullmatch(header))
+    only_yeses = is_new and "" in spellings and spellings & YES and spellings <= YES | BLANKS - NO
+    is_box = is_redcap or folded(header) in choices.boxes or spellings & (_TICKED | _UNTICKED) or only_yeses
+    if not is_box or not spellings <= YES | NO | _TICKED | _UNTICKED | BLANKS:
+        return
+    unticked = spellings & ({"", *_UNTICKED} | (NO if is_redcap else set()))
+    if choices.unticked:
+        found.boxes.append(folded(header))
+        found.notes.append(f"{header}: an unticked box is read as {choices.unticked}.")
+    elif unticked - {""}:
+        raise Refusal(f"The column {quoted(header)} is a tick box. Say whether unticked means no, or not asked.")
+    else:
+        found.notes.append(
+            f"{header}: it has only yeses and blanks. If a blank means no, say that an unticked box does."
+        )
+    for text, meaning in meanings.items():
+        # A declared code for blank is not an unticked box.
+        if plain(meaning) in unticked and (meaning or not text):
+            meanings[text] = "no" if choices.unticked == "no" else ""
+        elif plain(meaning) in _TICKED:
+            meanings[text] = "yes"
 
 
 def diagnosis_names(cells: Sequence[str], choices: Choices) -> Counter[str]:
@@ -105,7 +130,7 @@ def diagnosis_names(cells: Sequence[str], choices: Choices) -> Counter[str]:
 
 def _diagnosis_cells(table: Table, header: str, role: str, choices: Choices, problems: list[str]) -> Sequence[str]:
     said = {folded(old): new for old, new in choices.spellings.get(folded(header), {}).items()}
-    said |= dict.fromkeys(map(folded, choices.blanks.get(folded(header), ())), "")
+    said |= {folded(code): "" for key in (folded(header), EVERY_COLUMN) for code in choices.blanks.get(key, ())}
 
     def listed(cell: str) -> str:
         if plain(cell) in BLANKS:
@@ -119,7 +144,7 @@ def _diagnosis_cells(table: Table, header: str, role: str, choices: Choices, pro
             return header + "?" * (spelling in _POSSIBLE)
         if spelling not in NO | BLANKS | _UNTICKED:
             raise Refusal(f"{quoted(cell)} is none of yes, no and possible.")
-        return NONE_OF_THESE if spelling in NO | _UNTICKED else ""
+        return NONE_OF_THESE if spelling in NO | _UNTICKED else NOT_YET_KNOWN if cell else ""
 
     meanings = read_column(table, header, listed if role == "diagnoses" else ticked, problems)
     return [meanings.get(cell, "") for cell in table.columns[header]]
@@ -128,5 +153,5 @@ def _diagnosis_cells(table: Table, header: str, role: str, choices: Choices, pro
 def _joined(parts: Sequence[str]) -> str:
     if len(parts) == 1:
         return parts[0]
-    names = [part for part in parts if plain(part) not in BLANKS and part != NONE_OF_THESE]
-    return "; ".join(names) or (NONE_OF_THESE if NONE_OF_THESE in parts else "")
+    names = [part for part in parts if plain(part) not in BLANKS and part not in (NOT_YET_KNOWN, NONE_OF_THESE)]
+    return "; ".join(names) or next((word for word in (NOT_YET_KNOWN, NONE_OF_THESE) if word in parts), "")

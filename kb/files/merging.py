@@ -60,7 +60,7 @@ def _laid_over(kb: KnowledgeBase, file: CaseFile, at: int, old: Case | None) -> 
     if old:
         case.answers = case.answers | {code: old.answers[code] for code in old.answers.keys() - file.asked}
         if old.diagnoses and case.diagnoses is not None:
-            dropped = old.diagnoses.keys() - file.vocabulary.diagnosis_by_code.keys()
+            dropped = old.diagnoses.keys() - file.diagnosed
             case.diagnoses = case.diagnoses | {code: old.diagnoses[code] for code in dropped}
     case.digest = case.current_digest()
     return case
@@ -83,3 +83,8 @@ def _refuse_the_same_patients_again(kb: KnowledgeBase, file: CaseFile, new: list
             f"{twins:,} rows match stored cases in the columns that they share, but the file has other columns and no "
             "ids, so they would be stored twice. Export the cases to get their ids, or delete the stored ones first."
         )
+
+
+def stored_values(kb: KnowledgeBase, code: str) -> set[float]:
+    rows = kb.cases.order_by().values_list("answers", flat=True).iterator(CHUNK) if kb.pk else ()
+    return {answers[code] for answers in rows if isinstance(answers.get(code), float | int)}

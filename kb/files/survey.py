@@ -66,7 +66,7 @@ def survey(table: Table, choices: Choices, vocabulary: Vocabulary) -> list[Surve
 def _as_reread(table: Table, header: str, choices: Choices) -> Counter[str]:
     alone = Table({header: table.columns[header]}, table.rows, table.header_row)
     try:
-        cells = mapped(alone, choices, Vocabulary((), ()))[0].columns[header]
+        cells = mapped(alone, choices, Vocabulary((), ())).table.columns[header]
     except Refusal:
         return Counter({"yes": 1})  # a tick box whose meaning is still to be said
     return Counter(cell for cell in cells if cell)

@@ -35,7 +35,9 @@ def _choices(typed: QueryDict, kb: KnowledgeBase) -> Choices:
     columns, blanks, spellings = {}, {EVERY_COLUMN: list(listed(typed.get("blanks", "")))}, {}
     for at, header in enumerate(map(folded, headers)):
         # A role that was only shown stays a guess, which may change once codes for blank are declared.
-        if (role := typed.get(f"role-{at}", "")) != typed.get(f"guess-{at}"):
+        if (role := typed.get(f"role-{at}", "")) != typed.get(f"guess-{at}") or (
+            role == "ignored" and "create" not in typed
+        ):
             columns[header] = role
         blanks[header] = list(listed(typed.get(f"blanks-{at}", "")))
         pairs = zip(typed.getlist(f"text-{at}"), typed.getlist(f"means-{at}"), strict=False)

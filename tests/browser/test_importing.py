@@ -16,8 +16,8 @@ def test_a_hand_kept_workbook_is_corrected_imported_and_undone(page, saved):
         [["Our clinic"], [], ["Nr", "Conclusion", "Onset", "Fever", "Joints", "Stiff"], *rows], "xlsx"
     )
     page.goto("/admin/kb/knowledgebase/add/")
-    page.get_by_label("Name").fill("Hand kept")
-    page.get_by_label("Code").fill("hand")
+    page.get_by_label("Name").press_sequentially("Hand kept")
+    expect(page.get_by_label("Code")).to_have_value("hand-kept")
     page.locator("[name=_save]").click()
     page.get_by_role("link", name="Import cases").first.click()
     page.locator("[type=file]").set_input_files(saved(workbook, "clinic.xlsx"))
@@ -34,11 +34,11 @@ def test_a_hand_kept_workbook_is_corrected_imported_and_undone(page, saved):
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_text("First diagnosis right").first).to_be_visible()
 
-    page.goto("/kb/hand/import/cases/")
+    page.goto("/kb/hand-kept/import/cases/")
     page.locator("[type=file]").set_input_files(saved(workbook, "next.xlsx"))
     page.get_by_role("button", name="Preview").click()
     expect(page.get_by_text("0 new, 0 changed, 240 the same")).to_be_visible()
-    page.goto("/kb/hand/import/cases/")
+    page.goto("/kb/hand-kept/import/cases/")
     page.get_by_role("button", name="Undo that import").click()
     expect(page.get_by_text("The import of clinic.xlsx is undone.")).to_be_visible()
 

@@ -12,8 +12,7 @@ def go(page, name):
 
 def test_from_a_file_to_a_consultation(page, saved):
     page.get_by_role("link", name="New knowledge base").click()
-    page.get_by_label("Name").fill("Joint clinic")
-    page.get_by_label("Code").fill("joints")
+    page.get_by_label("Name").press_sequentially("Joint clinic")
     page.locator("[name=_save]").click()
 
     page.get_by_role("link", name="Import cases").first.click()
@@ -52,7 +51,6 @@ def test_from_a_file_to_a_consultation(page, saved):
     page.get_by_label("Age at onset").fill("12")
     page.get_by_role("radiogroup", name="Stiffness").get_by_label("Yes").check()
     result = page.locator("#result")
-    result.get_by_role("button", name="not asked").click()
-    expect(result).to_contain_text("From 2 answers")
+    expect(result).to_contain_text("Stiffness: Yes")
     expect(result.get_by_role("listitem").first).to_contain_text("Juvenile")
     expect(result).to_contain_text("If Age at onset is under 16, then Ra is excluded.")

@@ -148,28 +148,7 @@ def test_any_bytes_are_read_or_refused(name, data):
         assert {len(column) for column in table.columns.values()} == {len(table)}
 
 
-words = [
-    "fever",
-    "joints",
-    "age_at_onset",
-    "<",
-    "=",
-    ">=",
-    "16",
-    "one",
-    "(",
-    ")",
-    ",",
-    "and",
-    "or",
-    "not",
-    "in",
-    "ra",
-    "2",
-    "of",
-    "points",
-    "for",
-] + ["at least"]
+words = ["at least", *re.split(" ", "fever joints age_at_onset < = >= 16 one ( ) , and or not in ra 2 of points for")]
 
 
 @given(
@@ -226,3 +205,32 @@ def test_a_file_past_a_limit_is_refused_under_a_cap_on_memory_and_time(tmp_path,
 def test_a_million_blank_rows_are_no_cases(command, saved):
     command("import_cases", "kb", saved("case_id,diagnoses,fever\na,ra,yes\n" + ",,\n" * 1_000_000), "--create")
     assert list(stored()) == ["a"]
+
+
+def test_a_diagnosis_without_a_column_stays_and_an_unknown_one_is_no_negative(command, saved):
+    command("import_cases", "kb", saved("id,RA,Gout\n1,1,1\n2,0,unknown\n"), "--create", *MAPPING[:4])
+    command("import_cases", "kb", saved("id,RA\n1,0\n"))
+    assert stored() == {"1": ({}, {"Gout": 1}), "2": ({}, None)}
+
+
+def test_which_columns_are_tick_boxes_and_codes_for_blank_hold_from_file_to_file(command, saved):
+    first = "id,dx,fever,rash,crp\n1,a,y,x,999.00\n2,b,n,,3\n3,b,n,?,4\n"
+    command("import_cases", "kb", saved(first), "--create", "--unticked", "no", "--blank", "crp=999")
+    command("import_cases", "kb", saved("id,dx,fever,rash,crp\n4,a,y,,99\n5,b,,,999\n"), "--blank", "crp=99")
+    answers = {case_id: case[0] for case_id, case in stored().items()}
+    assert (answers["1"], answers["3"]) == ({"fever": "yes", "rash": "yes"}, {"fever": "no", "crp": 4})
+    assert (answers["4"], answers["5"]) == ({"fever": "yes", "rash": "no"}, {"rash": "no"})
+
+
+def test_a_bound_is_held_against_the_stored_values_too(command, saved):
+    command("import_cases", "kb", saved("id,dx,crp\n1,a,<0.3\n2,b,300\n"), "--create")
+    command("import_cases", "kb", saved("id,dx,crp\n3,a,<0.3\n"))
+    with pytest.raises(CommandError, match="is a bound"):
+        command("import_cases", "kb", saved("id,dx,crp\n4,a,<500\n"))
+
+
+def test_a_dipsticks_minus_and_a_lone_f_are_answers(command, saved):
+    command(
+        "import_cases", "kb", saved("id,dx,protein,sex,form_complete\n1,a,++,F,2\n2,b,-,F,2\n3,b,+,F,0\n"), "--create"
+    )
+    assert stored()["2"][0] == {"protein": "-", "sex": "F"}

@@ -34,8 +34,9 @@ class Command(BayesideCommand):
         choices = said.over(base.import_choices)
         table = read_case_table(file_data(file), file.name, vocabulary, choices.sheet, choices.columns)
         check_headers(table, said.headers_named)
-        table, notes = mapped(table, choices, vocabulary, with_diagnoses=False)
-        for note in notes:
+        layout = mapped(table, choices, vocabulary, with_diagnoses=False)
+        table = layout.table
+        for note in layout.notes:
             self.stderr.write(note)
         columns, edges = (
             sort_columns(table, vocabulary),
