@@ -10,6 +10,9 @@ import pytest
 from django.core.management import CommandError
 from hypothesis import given
 from hypothesis import strategies as st
+from odf.opendocument import OpenDocumentSpreadsheet
+from odf.table import Table as OdsSheet
+from odf.table import TableCell, TableRow
 from openpyxl import Workbook, load_workbook
 
 from inference.edits import PriorOverride, SwitchOff
@@ -169,6 +172,15 @@ def far_corner(path):
     workbook.save(path)
 
 
+def repeated_cells(path):
+    row = TableRow(numberrowsrepeated=90_000)
+    row.addElement(TableCell(numbercolumnsrepeated=1000, valuetype="float", value=1))
+    sheet, workbook = OdsSheet(name="Cases"), OpenDocumentSpreadsheet()
+    sheet.addElement(row)
+    workbook.spreadsheet.addElement(sheet)
+    workbook.save(path)
+
+
 def inflating(path):
     archive = zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1)
     with archive, archive.open("xl/sharedStrings.xml", "w") as member:
@@ -185,7 +197,14 @@ def too_long(path):
 
 
 @pytest.mark.parametrize(
-    ("make", "name"), [(far_corner, "a.xlsx"), (inflating, "a.xlsx"), (too_wide, "a.csv"), (too_long, "a.csv")]
+    ("make", "name"),
+    [
+        (far_corner, "a.xlsx"),
+        (repeated_cells, "a.ods"),
+        (inflating, "a.xlsx"),
+        (too_wide, "a.csv"),
+        (too_long, "a.csv"),
+    ],
 )
 def test_a_file_past_a_limit_is_refused_under_a_cap_on_memory_and_time(tmp_path, make, name):
     resource = pytest.importorskip("resource")

@@ -1,0 +1,44 @@
+"""The workbook formats that Bayeside reads but never writes, saved by other libraries."""
+
+import csv
+
+import pandas as pd
+import pytest
+import xlwt
+
+from kb.files.table import read_table, sheet_names
+
+TEXT = "case_id,diagnoses,Größe,defect\n007,gout,172,None\n008,gout; lupus?,,NA\n009,lupus,1.5,\n"
+ROWS = [
+    ["case_id", "diagnoses", "Größe", "defect"],
+    ["007", "gout", 172, "None"],
+    ["008", "gout; lupus?", None, "NA"],
+    ["009", "lupus", 1.5, None],
+]
+SHEETS = {"Read me": [["Kept by the clinic"]], "Patients": ROWS}
+
+
+def save_xls(path):
+    workbook = xlwt.Workbook()
+    for name, rows in SHEETS.items():
+        sheet = workbook.add_sheet(name)
+        for down, row in enumerate(rows):
+            for across, cell in enumerate(row):
+                sheet.write(down, across, cell)
+    workbook.save(str(path))
+
+
+def save_ods(path):
+    with pd.ExcelWriter(path, engine="odf") as workbook:
+        for name, rows in SHEETS.items():
+            pd.DataFrame(rows).to_excel(workbook, sheet_name=name, header=False, index=False)
+
+
+@pytest.mark.parametrize(("save", "name"), [(save_xls, "cases.xls"), (save_ods, "cases.ods")])
+@pytest.mark.parametrize("sheet", ["", "Patients"])
+def test_a_workbook_reads_as_its_text(tmp_path, save, name, sheet):
+    save(tmp_path / name)
+    data = (tmp_path / name).read_bytes()
+    assert sheet_names(data, name) == list(SHEETS)
+    table = read_table(data, name, ["diagnoses"], sheet)
+    assert table.columns == {title: cells for title, *cells in zip(*csv.reader(TEXT.splitlines()), strict=True)}
