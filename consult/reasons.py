@@ -65,7 +65,7 @@ def _prior_basis(knowledge: Knowledge, diagnosis: Diagnosis, at: int) -> tuple[s
     basis = f"{count(counts.prevalence[at])} of {counts.prevalence_cases:,} learning cases had it."
     if reported := wording.basis(authored, np.full((1, len(authored.vocabulary.findings)), np.nan), None):
         basis = f"{reported} {basis}" if counts.prevalence_cases else reported
-    edit = next((p for p in authored.priors if p.diagnosis == diagnosis.code or authored.two_sided), None)
+    edit = authored.prior_override(diagnosis.code)
     return basis, f"Set by {edit.signature}" if edit else ""
 
 

@@ -105,6 +105,9 @@ class Authored:
         codes = {switch.finding for switch in self.switches if not switch.diagnosis or self.two_sided}
         return sorted(self.vocabulary.finding_by_code[code] for code in codes)
 
+    def prior_override(self, diagnosis: str) -> PriorOverride | None:
+        return next((edit for edit in self.priors if edit.diagnosis == diagnosis or self.two_sided), None)
+
     def orphans(self) -> list[Edit]:
         """Overrides and switches of a finding or diagnosis that is gone."""
         findings, diagnoses = {"", *self.vocabulary.finding_by_code}, {"", *self.vocabulary.diagnosis_by_code}

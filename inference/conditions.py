@@ -1,5 +1,6 @@
 """Conditions on raw answers, which are true, false or, because of a blank, unknown."""
 
+import math
 import operator
 import re
 from collections.abc import Callable, Iterator
@@ -43,6 +44,13 @@ class Test:
     column: int
     comparison: str
     values: tuple[float, ...]
+
+    @property
+    def edges(self) -> list[float]:
+        """Each number from which on the test comes out differently."""
+        on = self.values if self.comparison not in (">", "<=") else ()
+        above = self.values if self.comparison not in ("<", ">=") else ()
+        return [*on, *(math.nextafter(value, math.inf) for value in above)]
 
     def truth(self, answers: Floats) -> Floats:
         given = answers[:, self.column]

@@ -134,7 +134,7 @@ class PriorRow:
 def prior_row(weights: Weights, diagnosis: Diagnosis) -> PriorRow:
     knowledge, counts = weights.knowledge, weights.counts
     at, authored = knowledge.vocabulary.diagnosis_by_code[diagnosis.code], knowledge.authored
-    edit = next((p for p in authored.priors if p.diagnosis == diagnosis.code or authored.two_sided), None)
+    edit = authored.prior_override(diagnosis.code)
     learned = counts.prior[at] / (counts.prior.sum() if authored.settings.exclusive else 1)
     priors = (r for r in authored.reported if not r.finding and (r.diagnosis == diagnosis.code or authored.two_sided))
     return PriorRow(

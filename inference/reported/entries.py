@@ -8,10 +8,10 @@ from functools import cached_property, lru_cache
 from itertools import combinations
 
 import numpy as np
-from scipy.special import betaln
 
 from inference.arrays import Floats, logistic
 from inference.bands import Band
+from inference.beta import Beta
 from inference.conditions import Condition
 from inference.derived import derivations
 from inference.edits import Reported
@@ -72,10 +72,7 @@ class Entry:
         """By column, the findings that it is conditional on, and where in a number its figure changes."""
         edges = defaultdict[int, set[float]](set)
         for test in self.condition.tests() if self.condition else ():
-            own = edges[test.column]
-            for value in test.values if test.finding.is_number else ():
-                own.update([value] * (test.comparison not in (">", "<=")))
-                own.update([math.nextafter(value, math.inf)] * (test.comparison not in ("<", ">=")))
+            edges[test.column].update(test.edges if test.finding.is_number else ())
         if self.over is not None and self.edit.form in ("logistic", "risk"):
             edges[self.over].update(np.linspace(*self.range, CURVE_STEPS + 1)[1:-1].tolist())
         return dict(edges)
@@ -101,9 +98,7 @@ class Entry:
         if self.edit.form == "beta":
             # At its very ends a beta is zero or infinite.
             p, middle = ((x - low) / (high - low)).clip(0.001, 0.999), (mean - low) / (high - low)
-            n = middle * (1 - middle) / (deviation / (high - low)) ** 2
-            r = middle * n
-            log = (r - 1) * np.log(p) + (n - r - 1) * np.log1p(-p) - betaln(r, n - r) - math.log(high - low)
+            log = Beta.of(middle, deviation / (high - low)).log_density(p) - math.log(high - low)
         return np.exp(log.clip(-200, 200)), squared + (squared - 1) ** 2 / 2
 
     def risk(self, rows: Floats) -> tuple[Floats, Floats]:

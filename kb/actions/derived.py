@@ -1,12 +1,12 @@
 """Saving and deleting derived findings and criteria sets."""
 
 from collections.abc import Collection
-from dataclasses import asdict, replace
+from dataclasses import replace
 
-from inference.document import digest
 from inference.errors import Refusal
 from inference.grammar import answers_named
 from inference.vocabulary import Answer, Finding, Vocabulary, folded
+from kb.actions.edits import stamp
 from kb.actions.vocabulary import curating, store_terms
 from kb.draft import vocabulary_of
 from kb.files.guessing import name_from
@@ -20,10 +20,6 @@ class Superseded(Refusal):
     def __init__(self, theirs: Finding) -> None:
         super().__init__(f"A colleague has since saved “{theirs}” as: {theirs.formula}")
         self.theirs = theirs
-
-
-def finding_stamp(finding: Finding) -> str:
-    return digest(asdict(finding))[:16]
 
 
 def with_derived(vocabulary: Vocabulary, finding: Finding) -> Vocabulary:
@@ -41,7 +37,7 @@ def save_derived(kb: KnowledgeBase, finding: Finding, *, user: Actor, reason: st
         if finding.code in vocabulary.finding_by_code:
             if not (old := vocabulary.finding(finding.code)).formula:
                 raise Refusal(f"There is already a finding with the code {finding.code}.")
-            if finding_stamp(old) not in seen:
+            if stamp(old) not in seen:
                 raise Superseded(old)
         vocabulary = with_derived(vocabulary, finding)
         vocabulary.check()

@@ -7,6 +7,7 @@ from evaluation.differences import described
 from inference.document import digest
 from inference.edits import Edit
 from inference.errors import Refusal
+from inference.vocabulary import Finding
 from kb.actions.writing import editing, store_edits
 from kb.models import KnowledgeBase
 from kb.proposals import Proposal
@@ -21,9 +22,9 @@ class Conflict(Refusal):
         self.theirs = theirs
 
 
-def stamp(edit: Edit) -> str:
+def stamp(value: Edit | Finding) -> str:
     """Stands for this very value in a form, to tell later whether it has changed."""
-    return digest(asdict(edit))[:16]
+    return digest(asdict(value))[:16]
 
 
 def save_edits(

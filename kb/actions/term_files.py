@@ -6,7 +6,7 @@ from dataclasses import replace
 from django.db import transaction
 from tablib import Dataset
 
-from inference.errors import Refusal, quoted, refuse_any, suggestion
+from inference.errors import Refusal, refuse_any
 from inference.vocabulary import folded
 from kb.actions.cases import Imported
 from kb.actions.vocabulary import curating
@@ -26,11 +26,7 @@ def import_terms(
 ) -> Imported:
     known = {folded(header): header for header in resource.get_export_headers()}
     table = read_table(data, name, known, sheet)
-    problems = [
-        f"The column {quoted(header)} is not known.{suggestion(header, known.values())}"
-        for header in table.columns
-        if folded(header) not in known
-    ]
+    problems = table.unknown_headers(known.values())
     if not (code_header := next((header for header in table.columns if folded(header) == "code"), "")):
         raise Refusal(*problems, "The file has no column “code”.")
     # An answer's code is its own only within its finding.

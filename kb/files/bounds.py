@@ -20,11 +20,7 @@ def deciding_edges(authored: Authored, bands: Mapping[str, Sequence[float]]) -> 
     for test in (test for condition in conditions for test in condition.tests()):
         own = edges.setdefault(test.finding.code, [])
         # Arithmetic tests no value in particular: every value matters to it.
-        own += [] if test.values else [-math.inf, math.inf]
-        for value in test.values:
-            own += [value] * (test.comparison not in (">", "<=")) + [math.nextafter(value, math.inf)] * (
-                test.comparison not in ("<", ">=")
-            )
+        own += test.edges if test.values else [-math.inf, math.inf]
     return edges
 
 

@@ -1,15 +1,19 @@
 """Overrides and rules as the rows of a table, in and out. Each keeps its author, reason and source."""
 
+from collections.abc import Callable
 from dataclasses import asdict, replace
+from typing import TypeVar
 
 from inference.authored import Authored
 from inference.bands import Band
 from inference.edits import Edit, Override, PriorOverride, SwitchOff, WrittenRule
-from inference.errors import Refusal, quoted, refuse_any, suggestion
+from inference.errors import Refusal, refuse_any
 from inference.grammar import parse_rule
 from inference.reading import read_choice, read_number, uses_decimal_comma
 from inference.vocabulary import Vocabulary, folded
-from kb.files.table import read_table
+from kb.files.table import Table, read_table
+
+Kind = TypeVar("Kind", bound=Edit)
 
 OFF = "off"
 SIGNATURE = ("reason", "source", "author")
@@ -26,20 +30,27 @@ def edit_rows(draft: Authored, what: str) -> list[list[str]]:
 
 def read_edits(data: bytes, name: str, what: str, vocabulary: Vocabulary, sheet: str = "") -> list[Edit]:
     table, known = read_table(data, name, COLUMNS[what], sheet), COLUMNS[what]
-    refuse_any(
-        [f"The column {quoted(h)} is not known.{suggestion(h, known)}" for h in table.columns if folded(h) not in known]
-    )
+    refuse_any(table.unknown_headers(known))
     columns = {folded(header): cells for header, cells in table.columns.items()}
     decimal_comma = uses_decimal_comma([*columns.get("ratio", ()), *columns.get("prior", ())])
-    edits, problems = dict[tuple[str, ...], Edit](), []
+
+    def read(row: dict[str, str]) -> Edit:
+        row = dict.fromkeys(known, "") | row
+        if not row["reason"]:
+            raise Refusal("Give a reason.")
+        return replace(_read(row, vocabulary, decimal_comma), **{name: row[name] for name in SIGNATURE})
+
+    return edits_in(table, read, "An earlier row sets the same thing.")
+
+
+def edits_in(table: Table, read: Callable[[dict[str, str]], Kind], if_repeated: str) -> list[Kind]:
+    """An edit from each row, which is given by folded header. All the bad rows are refused together."""
+    edits, problems = dict[tuple[str, ...], Kind](), []
     for at, number in enumerate(table.rows):
-        row = {name: columns[name][at] if name in columns else "" for name in known}
         try:
-            if not row["reason"]:
-                raise Refusal("Give a reason.")
-            edit = replace(_read(row, vocabulary, decimal_comma), **{name: row[name] for name in SIGNATURE})
+            edit = read({folded(header): cells[at] for header, cells in table.columns.items()})
             if edits.setdefault(edit.key, edit) is not edit:
-                raise Refusal("An earlier row sets the same thing.")
+                raise Refusal(if_repeated)
         except Refusal as refusal:
             problems.append(f"Row {number}: {refusal}")
     refuse_any(problems)

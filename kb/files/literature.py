@@ -11,6 +11,7 @@ from inference.grammar import parse_condition
 from inference.reading import read_choice, read_number
 from inference.reported.entries import entry_of
 from inference.vocabulary import Vocabulary, folded, number_text
+from kb.files.edit_files import edits_in
 from kb.files.table import read_table
 
 _OWN = fields(Reported)[len(fields(Edit)) :]
@@ -49,17 +50,8 @@ def read_literature(data: bytes, name: str, vocabulary: Vocabulary) -> list[Repo
     table = read_table(data, name, COLUMNS)
     unknown = [header for header in table.columns if folded(header) not in COLUMNS]
     refuse_any([f"There is no column {quoted(header)}.{suggestion(header, COLUMNS)}" for header in unknown])
-    entries: dict[tuple[str, ...], Reported] = {}
-    problems = []
-    for at, row in enumerate(table.rows):
-        try:
-            entry = read_entry({folded(header): cells[at] for header, cells in table.columns.items()}, vocabulary)
-            if entries.setdefault(entry.key, entry) is not entry:
-                raise Refusal("An earlier row has the same finding, answer, diagnosis, condition and source.")
-        except Refusal as refusal:
-            problems.append(f"Row {row}: {refusal}")
-    refuse_any(problems)
-    return list(entries.values())
+    repeated = "An earlier row has the same finding, answer, diagnosis, condition and source."
+    return edits_in(table, lambda row: read_entry(row, vocabulary), repeated)
 
 
 def cells_of(entry: Reported) -> dict[str, str]:

@@ -37,6 +37,10 @@ class Table:
     def __len__(self) -> int:
         return len(self.rows)
 
+    def unknown_headers(self, known: Collection[str]) -> list[str]:
+        unknown = (header for header in self.columns if folded(header) not in map(folded, known))
+        return [f"The column {quoted(header)} is not known.{suggestion(header, known)}" for header in unknown]
+
     def problem(self, header: str, at: int, message: object) -> str:
         return f"Row {self.rows[at]}, column {quoted(self.titles.get(header, header))}: {message}"
 

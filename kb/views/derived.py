@@ -16,7 +16,8 @@ from inference.errors import Refusal
 from inference.expressions import YesNo
 from inference.grammar import parse_formula
 from inference.vocabulary import Finding, Kind, Vocabulary, folded
-from kb.actions.derived import Superseded, finding_stamp, save_derived, with_derived
+from kb.actions.derived import Superseded, save_derived, with_derived
+from kb.actions.edits import stamp
 from kb.draft import authored_of
 from kb.files.guessing import code_from
 from kb.models import KnowledgeBase
@@ -91,7 +92,7 @@ def listing(request: Request, kb: KnowledgeBase) -> HttpResponse:
 def edit(request: Request, kb: KnowledgeBase, finding: str = "") -> HttpResponse:
     vocabulary = authored_of(kb).vocabulary
     shown = old = _opened(vocabulary, finding)
-    context: dict[str, Any] = {"seen": finding_stamp(old), "diagnoses": vocabulary.shown_diagnoses, "code": finding}
+    context: dict[str, Any] = {"seen": stamp(old), "diagnoses": vocabulary.shown_diagnoses, "code": finding}
     table = PointsTable(rows=(("", "", ""),) * 4) if "criteria" in request.GET else None
     if request.method == "POST":
         shown, table = _typed(old, request.POST, vocabulary)
@@ -106,7 +107,7 @@ def edit(request: Request, kb: KnowledgeBase, finding: str = "") -> HttpResponse
         except Superseded as conflict:
             context |= {
                 "problems": [str(conflict), "Save again to replace it."],
-                "seen": finding_stamp(conflict.theirs),
+                "seen": stamp(conflict.theirs),
             }
         except Refusal as refusal:
             context["problems"] = refusal.problems
