@@ -16,6 +16,7 @@ from inference.settings import Settings
 from inference.vocabulary import Answer, Diagnosis, Finding, Vocabulary
 from kb.files.case_file import read_case_file
 from kb.files.choices import Choices
+from kb.files.columns import read_case_table
 
 FOLDS = 3
 PAPER_CASES = 1052
@@ -41,8 +42,9 @@ class CaseSet:
 
 def from_folder(folder: Path) -> Iterator[CaseSet]:
     for path in sorted(folder.glob("*.csv")):
+        empty = Authored(vocabulary=Vocabulary((), ()))
         file = read_case_file(
-            path.read_bytes(), path.name, Authored(vocabulary=Vocabulary((), ())), Choices(create=True)
+            read_case_table(path.read_bytes(), path.name, empty.vocabulary), empty, Choices(create=True)
         )
         vocabulary = file.vocabulary
         truth = truth_array(vocabulary, [made or {} for made in file.diagnoses])

@@ -2,12 +2,12 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from datetime import timedelta
 
 from django.db import DatabaseError, connection
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from inference.errors import Refusal
@@ -26,11 +26,11 @@ ABANDONED_AFTER = timedelta(seconds=15)
 UPLOADS_KEPT = timedelta(hours=2)
 
 
-def _import(job: Job, progress: Progress) -> None:
+def _upload(job: Job, progress: Progress) -> None:
     # Imported here, since the actions themselves ask for jobs.
-    from kb.actions.uploads import import_confirmed
+    from kb.actions.uploads import import_confirmed, preview_unread
 
-    import_confirmed(job.kb, progress)
+    (import_confirmed if job.kind == Job.Kind.IMPORT else preview_unread)(job.kb, progress)
 
 
 def forget_old_uploads() -> None:
@@ -40,9 +40,11 @@ def forget_old_uploads() -> None:
         old.only("pk").delete()
 
 
+# In the order in which waiting jobs are taken.
 WORK: dict[str, Callable[[Job, Progress], object]] = {
+    Job.Kind.PREVIEW: _upload,
     Job.Kind.EVALUATE: lambda job, progress: bring_up_to_date(job.kb, progress=progress),
-    Job.Kind.IMPORT: _import,
+    Job.Kind.IMPORT: _upload,
     Job.Kind.LEARN: lambda job, progress: draft_knowledge(job.kb, progress),
     Job.Kind.VALIDATE: lambda job, progress: prepare(
         job.kb, job.kb.snapshots.filter(number=job.number).first(), progress
@@ -68,11 +70,13 @@ def awaited(kb: KnowledgeBase, kind: str, number: int = 0) -> Job:
     return Job(kb=kb, kind=kind, number=number)
 
 
-def run_next() -> bool:
+def run_next(kinds: Collection[str] = WORK) -> bool:
     """Do one job. False if there was none."""
-    abandoned = Q(state=Job.State.RUNNING, heartbeat__lt=timezone.now() - ABANDONED_AFTER)
-    due = Job.objects.filter(Q(state=Job.State.WAITING) | abandoned)
-    for job in due.select_related("kb").order_by("kind", "pk"):
+    alive = Q(state=Job.State.RUNNING, heartbeat__gte=timezone.now() - ABANDONED_AFTER)
+    # A job waits for its running twin, which may leave it nothing to do.
+    twins = Job.objects.filter(alive, kb=OuterRef("kb"), kind=OuterRef("kind"), number=OuterRef("number"))
+    due = Job.objects.filter(kind__in=kinds).exclude(alive | Q(state=Job.State.FAILED))
+    for job in sorted(due.exclude(Exists(twins)).order_by("pk"), key=lambda job: list(WORK).index(job.kind)):
         # Of several workers, only the one whose update finds the row unchanged has claimed it.
         if due.filter(pk=job.pk).update(state=Job.State.RUNNING, heartbeat=timezone.now()):
             _run(Job.objects.select_related("kb").get(pk=job.pk))

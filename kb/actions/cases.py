@@ -20,8 +20,10 @@ from kb.draft import authored_of, vocabulary_of
 from kb.files.case_file import read_case_file
 from kb.files.case_resources import CaseResource
 from kb.files.choices import Choices
+from kb.files.columns import read_case_table
 from kb.files.diagnosis_cells import diagnoses_cell
 from kb.files.merging import merged_cases, stored_values
+from kb.files.table import Table
 from kb.models import Case, KnowledgeBase
 from kb.models.cases import LEARNING, default_case_set
 from kb.roles import Actor, may, require
@@ -48,15 +50,34 @@ def import_cases(
     choices: Choices,
     dry_run: bool = False,
     progress: Progress = no_progress,
+) -> Imported:
+    table = case_table(kb, data, name, choices)
+    return import_table(kb, table, name, user=user, choices=choices, dry_run=dry_run, progress=progress)
+
+
+def case_table(kb: KnowledgeBase, data: bytes, name: str, choices: Choices) -> Table:
+    choices, vocabulary = choices.over(kb.import_choices), vocabulary_of(kb) if kb.pk else Vocabulary((), ())
+    return read_case_table(data, name, vocabulary, choices.sheet, choices.columns)
+
+
+def import_table(
+    kb: KnowledgeBase,
+    table: Table,
+    name: str,
+    *,
+    user: Actor,
+    choices: Choices,
+    dry_run: bool = False,
+    progress: Progress = no_progress,
     done: Callable[[Imported], None] | None = None,
 ) -> Imported:
     """All of the file or none of it. An unsaved knowledge base is created. `done` joins the transaction."""
     require(user, "kb.add_case")
+    progress(0.25)
     draft = authored_of(kb) if kb.pk else Authored(vocabulary=Vocabulary((), ()))
-    vocabulary, was_exclusive = draft.vocabulary, kb.exclusive
-    file = read_case_file(
-        data, name, draft, choices, kb.import_choices, part_of(progress, 0, 0.6), partial(stored_values, kb)
-    )
+    vocabulary, was_exclusive, reading = draft.vocabulary, kb.exclusive, part_of(progress, 0.25, 0.6)
+    file = read_case_file(table, draft, choices, kb.import_choices, reading, partial(stored_values, kb))
+    progress(0.6)
     with transaction.atomic():
         if not kb.pk:
             create_kb(kb, user=user)

@@ -1,4 +1,4 @@
-"""Importing findings, answers and diagnoses, and overrides and rules."""
+"""Importing findings, answers and diagnoses, and overrides, rules and reported figures."""
 
 from collections import Counter
 from dataclasses import replace
@@ -6,6 +6,8 @@ from dataclasses import replace
 from django.db import transaction
 from tablib import Dataset
 
+from inference.authored import Authored
+from inference.edits import Edit
 from inference.errors import Refusal, refuse_any
 from inference.vocabulary import folded
 from kb.actions.cases import Imported
@@ -56,8 +58,17 @@ def import_edits(
     """The history names who imported them; each keeps the author that the file gives."""
     with editing(kb, user, "kb.change_edit", f"Imported from {name}.") as draft:
         read = read_edits(data, name, what, draft.vocabulary, sheet)
-        edits = [replace(edit, author=edit.author or name_of(user)) for edit in read]
+        edits = [_signed(edit, draft, name_of(user), f"Imported from {name}.") for edit in read]
         store_edits(kb, draft, Proposal(edits).applied_to(draft))
     transaction.set_rollback(dry_run)
     new, same = sum(e.key not in draft.edits for e in edits), sum(draft.edits.get(e.key) == e for e in edits)
     return Imported(new=new, changed=len(edits) - new - same, same=same)
+
+
+def _signed(edit: Edit, draft: Authored, author: str, reason: str) -> Edit:
+    """A row that changes nothing keeps the author and reason that it has."""
+    if old := draft.edits.get(edit.key):
+        as_before = replace(edit, author=edit.author or old.author, reason=edit.reason or old.reason)
+        if as_before == old:
+            return old
+    return replace(edit, author=edit.author or author, reason=edit.reason or reason)

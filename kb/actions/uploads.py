@@ -1,38 +1,96 @@
-"""Importing an uploaded case file in the background."""
+"""An uploaded case file: its preview and its import, both of which can run in the background."""
 
 from contextlib import suppress
+from dataclasses import asdict, replace
+from functools import partial
+from typing import Any
 
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 
 from inference.errors import Refusal
-from inference.progress import Progress, part_of
-from kb.actions.cases import Imported, import_cases
+from inference.progress import Progress, no_progress, part_of
+from kb import jobs
+from kb.actions.cases import Imported, case_table, import_table
 from kb.actions.snapshots import take_snapshot
+from kb.draft import vocabulary_of
 from kb.files.choices import Choices
-from kb.models import KnowledgeBase, Upload
+from kb.files.survey import survey
+from kb.files.table import sheet_names
+from kb.models import Job, KnowledgeBase, Upload
+
+# Bytes. Such a file is previewed sooner than a worker could be asked.
+SMALL_FILE = 2**18
+NOT_ALLOWED = "You may no longer import cases."
+
+
+def ask_for_preview(upload: Upload, choices: Choices) -> None:
+    with transaction.atomic():
+        _set_choices(upload, Upload.State.UNREAD, choices)
+        if len(upload.data) > SMALL_FILE:
+            jobs.request(upload.kb, Job.Kind.PREVIEW)
+            return
+    _preview(upload, no_progress)
+
+
+@transaction.atomic
+def confirm(upload: Upload, choices: Choices) -> None:
+    _set_choices(upload, Upload.State.CONFIRMED, choices)
+    jobs.request(upload.kb, Job.Kind.IMPORT)
+
+
+def _set_choices(upload: Upload, state: str, choices: Choices) -> None:
+    upload.choices = asdict(replace(choices, is_whole=True))
+    Upload.objects.filter(pk=upload.pk, state__in=Upload.UNCONFIRMED).update(state=state, choices=upload.choices)
+
+
+def preview_unread(kb: KnowledgeBase, progress: Progress) -> None:
+    for upload in kb.uploads.filter(state=Upload.State.UNREAD).order_by("time"):
+        _preview(upload, progress)
+
+
+def _preview(upload: Upload, progress: Progress) -> None:
+    kb, data, choices = upload.kb, bytes(upload.data), Choices(**upload.choices)
+    found: dict[str, Any] = {}
+    try:
+        table = case_table(kb, data, upload.name, choices)
+        found["sheets"] = table.sheets
+        found["columns"] = [asdict(column) for column in survey(table, choices, vocabulary_of(kb))]
+        counted = import_table(
+            kb, table, upload.name, user=upload.user, choices=choices, dry_run=True, progress=progress
+        )
+        found |= {"counts": str(counted), "notes": counted.notes, "warnings": counted.warnings}
+    except Refusal as refusal:
+        found["problems"] = refusal.problems
+    except PermissionDenied:
+        found["problems"] = [NOT_ALLOWED]
+    if "sheets" not in found:
+        with suppress(Refusal):
+            found["sheets"] = sheet_names(data, upload.name)
+    # If other choices were posted meanwhile, their own preview follows.
+    unread = Upload.objects.filter(pk=upload.pk, state=Upload.State.UNREAD, choices=upload.choices)
+    unread.update(state=Upload.State.PREVIEW, preview=found)
 
 
 def import_confirmed(kb: KnowledgeBase, progress: Progress) -> None:
     """An upload is marked as done in its import's own transaction, so a killed worker neither loses nor repeats it."""
     for upload in kb.uploads.filter(state=Upload.State.CONFIRMED).order_by("time"):
-        row = Upload.objects.filter(pk=upload.pk)
-
-        def done(imported: Imported) -> None:
-            row.update(state=Upload.State.DONE, result=str(imported), data=b"")  # noqa: B023
-
+        choices, part = Choices(**upload.choices), part_of(progress, 0, 0.7)
         try:
-            reading = part_of(progress, 0, 0.7)
-            import_cases(
-                kb,
-                bytes(upload.data),
-                upload.name,
-                user=upload.user,
-                choices=Choices(**upload.choices),
-                progress=reading,
-                done=done,
-            )
+            table, done = case_table(kb, bytes(upload.data), upload.name, choices), partial(_mark_done, upload)
+            import_table(kb, table, upload.name, user=upload.user, choices=choices, progress=part, done=done)
         except (Refusal, PermissionDenied) as refusal:
-            row.update(state=Upload.State.REFUSED, result=str(refusal) or "You may no longer import cases.", data=b"")
+            _close(upload, Upload.State.REFUSED, str(refusal) or NOT_ALLOWED)
     if not kb.snapshots.exists() and (first := kb.uploads.filter(state=Upload.State.DONE).first()):
         with suppress(Refusal, PermissionDenied):
             take_snapshot(kb, user=first.user, note=f"Learned from {first.name}.", progress=part_of(progress, 0.7, 1))
+
+
+def _mark_done(upload: Upload, imported: Imported) -> None:
+    if not _close(upload, Upload.State.DONE, str(imported)):
+        raise Refusal("The file was imported or withdrawn meanwhile.")
+
+
+def _close(upload: Upload, state: str, result: str) -> bool:
+    confirmed = Upload.objects.filter(pk=upload.pk, state=Upload.State.CONFIRMED)
+    return bool(confirmed.update(state=state, result=result, data=b"", preview={}))

@@ -17,7 +17,7 @@ from kb.actions.vocabulary import create_kb, curating
 from kb.draft import authored_of, vocabulary_of
 from kb.evaluations import bring_up_to_date
 from kb.files.choices import Choices
-from kb.files.literature import read_literature
+from kb.files.edit_files import read_edits
 from kb.files.resources import DiagnosisResource, FindingResource
 from kb.models import KnowledgeBase
 from kb.proposals import Proposal, rule_proposal
@@ -39,7 +39,8 @@ def load_example(name: str) -> None:
         if not step.get("before_cases") and not kb.cases.exists():
             import_cases(kb, _case_file(folder), "cases.csv", user=None, choices=Choices(exclusive=kb.exclusive))
         if "literature" in step:
-            entries = read_literature((folder / step["literature"]).read_bytes(), step["literature"], vocabulary_of(kb))
+            path = folder / step["literature"]
+            entries = read_edits(path.read_bytes(), path.name, "literature", vocabulary_of(kb))
             save_edits(kb, Proposal(entries), user=None, reason=step["note"])
         if "settings" in step:
             _change_settings(kb, step["settings"], step["note"])

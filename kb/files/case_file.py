@@ -20,7 +20,6 @@ from kb.files.choices import Choices
 from kb.files.columns import (
     OUTCOME,
     read_answers,
-    read_case_table,
     read_column,
     read_ids,
     sort_columns,
@@ -61,18 +60,15 @@ class CaseFile:
 
 
 def read_case_file(
-    data: bytes,
-    name: str,
+    table: Table,
     draft: Authored,
     choices: Choices,
     remembered: dict[str, Any] | None = None,
     progress: Progress = no_progress,
     stored_values: Callable[[str], Iterable[float]] = lambda code: (),
 ) -> CaseFile:
-    vocabulary, named, choices = draft.vocabulary, choices.headers_named, choices.over(remembered or {})
-    table = read_case_table(data, name, vocabulary, choices.sheet, choices.columns)
-    check_headers(table, named)
-    progress(0.4)
+    check_headers(table, choices.headers_named)
+    vocabulary, choices = draft.vocabulary, choices.over(remembered or {})
     layout = mapped(table, choices, vocabulary)
     table = layout.table
     columns = sort_columns(table, vocabulary)
@@ -98,7 +94,7 @@ def read_case_file(
     edges = deciding_edges(draft, {finding.code: finding.cuts for finding in vocabulary.findings})
     array = read_answers(table, columns, vocabulary, problems, edges, stored_values=stored_values)
     refuse_any(problems)
-    progress(0.7)
+    progress(0.5)
     answers = _stored_answers(array, vocabulary)
     outcomes = {header[len(OUTCOME) :].strip(): table.columns[header] for header in columns.outcomes}
     ticked = {vocabulary.diagnosis_by_spelling.get(folded(header)) for header in layout.ticked_diagnoses or ()}

@@ -1,56 +1,60 @@
-"""Overrides and rules as the rows of a table, in and out. Each keeps its author, reason and source."""
+"""Overrides, rules and reported figures as the rows of a table. Each keeps its author, reason and source."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import asdict, replace
-from typing import TypeVar
 
-from inference.authored import Authored
+from inference.authored import Authored, Key
 from inference.bands import Band
-from inference.edits import Edit, Override, PriorOverride, SwitchOff, WrittenRule
+from inference.edits import Edit, Override, PriorOverride, Reported, SwitchOff, WrittenRule
 from inference.errors import Refusal, refuse_any
 from inference.grammar import parse_rule
 from inference.reading import read_choice, read_number, uses_decimal_comma
 from inference.vocabulary import Vocabulary, folded
-from kb.files.table import Table, read_table
-
-Kind = TypeVar("Kind", bound=Edit)
+from kb.files import literature
+from kb.files.table import read_table
 
 OFF = "off"
 SIGNATURE = ("reason", "source", "author")
 # An override with no finding is a prior, and one whose ratio is "off" a switch.
-COLUMNS = {"overrides": ("finding", "answer", "diagnosis", "ratio", "prior", *SIGNATURE), "rules": ("text", *SIGNATURE)}
+COLUMNS = {
+    "overrides": ("finding", "answer", "diagnosis", "ratio", "prior", *SIGNATURE),
+    "rules": ("text", *SIGNATURE),
+    "literature": (*literature.COLUMNS, "reason", "author"),
+}
 
 
 def edit_rows(draft: Authored, what: str) -> list[list[str]]:
-    edits: list[Edit] = [*draft.rules] if what == "rules" else [*draft.priors, *draft.overrides, *draft.switches]
-    cells = (asdict(edit) | ({"ratio": OFF} if isinstance(edit, SwitchOff) else {}) for edit in edits)
+    kinds: dict[str, Sequence[Edit]] = {"rules": draft.rules, "literature": draft.reported}
+    cells = map(_cells, kinds.get(what, [*draft.priors, *draft.overrides, *draft.switches]))
     # As text, since a workbook keeps only 15 digits of a number.
     return [[*COLUMNS[what]], *([str(row.get(name, "")) for name in COLUMNS[what]] for row in cells)]
 
 
+def _cells(edit: Edit) -> dict[str, object]:
+    if isinstance(edit, Reported):
+        return asdict(edit) | literature.cells_of(edit)
+    return asdict(edit) | ({"ratio": OFF} if isinstance(edit, SwitchOff) else {})
+
+
 def read_edits(data: bytes, name: str, what: str, vocabulary: Vocabulary, sheet: str = "") -> list[Edit]:
+    """All the bad rows are refused together."""
     table, known = read_table(data, name, COLUMNS[what], sheet), COLUMNS[what]
     refuse_any(table.unknown_headers(known))
     columns = {folded(header): cells for header, cells in table.columns.items()}
-    decimal_comma = uses_decimal_comma([*columns.get("ratio", ()), *columns.get("prior", ())])
-
-    def read(row: dict[str, str]) -> Edit:
-        row = dict.fromkeys(known, "") | row
-        if not row["reason"]:
-            raise Refusal("Give a reason.")
-        return replace(_read(row, vocabulary, decimal_comma), **{name: row[name] for name in SIGNATURE})
-
-    return edits_in(table, read, "An earlier row sets the same thing.")
-
-
-def edits_in(table: Table, read: Callable[[dict[str, str]], Kind], if_repeated: str) -> list[Kind]:
-    """An edit from each row, which is given by folded header. All the bad rows are refused together."""
-    edits, problems = dict[tuple[str, ...], Kind](), []
+    numbers = (cell for header in ("ratio", "prior", *literature.NUMBERS) for cell in columns.get(header, ()))
+    decimal_comma, edits, problems = uses_decimal_comma(numbers), dict[Key, Edit](), []
     for at, number in enumerate(table.rows):
+        row = dict.fromkeys(known, "") | {header: cells[at] for header, cells in columns.items()}
         try:
-            edit = read({folded(header): cells[at] for header, cells in table.columns.items()})
-            if edits.setdefault(edit.key, edit) is not edit:
-                raise Refusal(if_repeated)
+            if what == "literature":  # its source is reason enough
+                edit: Edit = literature.read_entry(row, vocabulary, decimal_comma=decimal_comma)
+            elif row["reason"]:
+                edit = _read(row, vocabulary, decimal_comma)
+            else:
+                raise Refusal("Give a reason.")
+            if edit.key in edits:
+                raise Refusal("An earlier row sets the same thing.")
+            edits[edit.key] = replace(edit, **{name: row[name] for name in SIGNATURE})
         except Refusal as refusal:
             problems.append(f"Row {number}: {refusal}")
     refuse_any(problems)

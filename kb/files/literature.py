@@ -1,38 +1,37 @@
-"""Reported figures as the rows of a table, in and out."""
+"""Reported figures as the cells of a form or of a table's row, in and out."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
 from inference.bands import Band
 from inference.edits import Edit, Reported
-from inference.errors import Refusal, quoted, refuse_any, suggestion
+from inference.errors import Refusal, quoted
 from inference.grammar import parse_condition
 from inference.reading import read_choice, read_number
 from inference.reported.entries import entry_of
 from inference.vocabulary import Vocabulary, folded, number_text
-from kb.files.edit_files import edits_in
-from kb.files.table import read_table
 
 _OWN = fields(Reported)[len(fields(Edit)) :]
 COLUMNS = [*(field.name for field in _OWN), "source"]
 NUMBERS = {field.name for field in _OWN if field.default is None}
 
 
-def read_entry(typed: Mapping[str, str], vocabulary: Vocabulary) -> Reported:
+def read_entry(typed: Mapping[str, str], vocabulary: Vocabulary, *, decimal_comma: bool = False) -> Reported:
     """Names become codes and conditions are spelled one way, so that the same entry always has the same key."""
     given: dict[str, Any] = {name: text for name in COLUMNS if (text := typed.get(name, "").strip())}
     for name, text in given.items():
         try:
-            given[name] = _read(name, text, typed.get("finding", "").strip(), vocabulary)
+            if name in NUMBERS:
+                given[name] = read_number(text, decimal_comma=decimal_comma)
+            else:
+                given[name] = _read(name, text, typed.get("finding", "").strip(), vocabulary)
         except Refusal as refusal:
             raise Refusal(f"In {quoted(name)}: {refusal}") from None
     return entry_of(Reported(**given), vocabulary).edit
 
 
-def _read(name: str, text: str, finding: str, vocabulary: Vocabulary) -> str | float:
-    if name in NUMBERS:
-        return read_number(text)
+def _read(name: str, text: str, finding: str, vocabulary: Vocabulary) -> str:
     if name in ("finding", "over"):
         return vocabulary.finding(text).code
     if name == "diagnosis":
@@ -46,18 +45,6 @@ def _read(name: str, text: str, finding: str, vocabulary: Vocabulary) -> str | f
     return folded(text) if name in ("form", "status") else text
 
 
-def read_literature(data: bytes, name: str, vocabulary: Vocabulary) -> list[Reported]:
-    table = read_table(data, name, COLUMNS)
-    unknown = [header for header in table.columns if folded(header) not in COLUMNS]
-    refuse_any([f"There is no column {quoted(header)}.{suggestion(header, COLUMNS)}" for header in unknown])
-    repeated = "An earlier row has the same finding, answer, diagnosis, condition and source."
-    return edits_in(table, lambda row: read_entry(row, vocabulary), repeated)
-
-
 def cells_of(entry: Reported) -> dict[str, str]:
     values = {name: getattr(entry, name) for name in COLUMNS}
     return {name: "" if v is None else number_text(v) if name in NUMBERS else v for name, v in values.items()}
-
-
-def literature_rows(entries: Iterable[Reported]) -> list[list[str]]:
-    return [COLUMNS, *(list(cells_of(entry).values()) for entry in entries)]

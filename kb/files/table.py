@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from itertools import chain, islice, zip_longest
 from pathlib import PurePath
@@ -33,6 +33,7 @@ class Table:
     rows: list[int]  # the number that a spreadsheet shows beside each row
     header_row: int
     titles: dict[str, str] = field(default_factory=dict)  # the file's own header, where it had another
+    sheets: Sequence[str] = ()  # of the workbook that it came from
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -49,7 +50,7 @@ def read_table(data: bytes, name: str, expected: Collection[str], sheet: str = "
     """`expected` holds headers, folded, by which to know the header row from any title above it."""
     if len(data) > LARGEST_FILE:
         raise Refusal(f"A file can be up to {LARGEST_FILE // 2**20} MB. Split it.")
-    rows = _workbook_rows(data, expected, sheet) if _is_workbook(name) else _text_rows(data)
+    rows, sheets = _workbook_rows(data, expected, sheet) if _is_workbook(name) else (_text_rows(data), [])
     filled = ((number, row) for number, row in enumerate(rows, 1) if "".join(row).strip())
     top = list(islice(filled, HEADER_WITHIN))
     if not top:
@@ -71,7 +72,7 @@ def read_table(data: bytes, name: str, expected: Collection[str], sheet: str = "
             if len(row) < width
         ]
     )
-    return _under(header, body, top[start][0])
+    return replace(_under(header, body, top[start][0]), sheets=sheets)
 
 
 def _is_workbook(name: str) -> bool:
@@ -149,21 +150,31 @@ def _text_rows(data: bytes) -> Iterator[Sequence[str]]:
         raise Refusal(f"Row {row} cannot be read ({error}). Look for a quotation mark that is not closed.") from None
 
 
-def _workbook_rows(data: bytes, expected: Collection[str], sheet: str) -> Iterable[Sequence[str]]:
-    def rows(name: str, most: int | None = None) -> Iterator[list[str]]:
-        cells = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False, nrows=most)
-        return ([_cell_text(cell) for cell in row] for row in cells)
-
+def _workbook_rows(data: bytes, expected: Collection[str], sheet: str) -> tuple[Iterable[Sequence[str]], list[str]]:
+    """One sheet's rows, and the names of all."""
     with _opened(data) as workbook:
         names = _visible_sheets(workbook) or workbook.sheet_names
         if sheet and sheet not in names:
             raise Refusal(f"There is no sheet {quoted(sheet)}.{suggestion(sheet, names)} It has: {', '.join(names)}.")
-        if not sheet and len(names) > 1:
-            known = [n for n in names if any(_header_score(row, expected)[0] for row in rows(n, HEADER_WITHIN))]
-            if len(known) != 1:
-                raise Refusal(f"The workbook has several sheets: {', '.join(known or names)}. Say which to read.")
-            names = known
-        return rows(sheet or names[0])
+        if sheet or len(names) == 1:
+            return _sheet_rows(workbook, sheet or names[0]), names
+        known, found = list[str](), iter(list[Sequence[str]]())
+        for name in names:
+            top = list(islice(rows := _sheet_rows(workbook, name), HEADER_WITHIN))
+            if any(_header_score(row, expected)[0] for row in top):
+                known, found = [*known, name], chain(top, rows)
+        if len(known) != 1:
+            raise Refusal(f"The workbook has several sheets: {', '.join(known or names)}. Say which to read.")
+        return found, names
+
+
+def _sheet_rows(workbook: CalamineWorkbook, name: str) -> Iterator[Sequence[str]]:
+    """A row at a time, since one stray cell far away makes a sheet millions of empty ones."""
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+    if sheet.start is None:
+        return iter(())
+    margin = [""] * sheet.start[1]
+    return (() if row.count("") == len(row) else [*margin, *map(_cell_text, row)] for row in sheet.iter_rows())
 
 
 def _cell_text(cell: str | float | bool | date | datetime | time | timedelta) -> str:

@@ -3,64 +3,96 @@
 import io
 import re
 import zipfile
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from xml.parsers import expat
 
+import xlrd
 from openpyxl.utils import column_index_from_string
 
 from inference.errors import Refusal
 from kb.files.table import MOST_CELLS
 
 LARGEST_UNPACKED = 2**30
+# A sheet that spans more than this must have one cell in a hundred filled.
+MOST_SPARSE_CELLS = 5_000_000
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>')
 _CHUNK = 2**22
+_DAMAGED = "The workbook cannot be opened. Save it again as xlsx, without a password."
+
+
+@dataclass
+class Extent:
+    """The reader sets memory aside for the whole rectangle up to the furthest cell, however empty it is."""
+
+    rows: int = 0
+    columns: int = 0
+    filled: int = 0
 
 
 def check_workbook(data: bytes) -> None:
-    # What is no sound archive, such as an xls file, is left for the reader to judge.
+    spanned = 0
+    for sheet in _xls_sheets(data) if data.startswith(xlrd.XLS_SIGNATURE) else _zipped_sheets(data):
+        reach = f"a sheet reaches row {sheet.rows:,}, column {sheet.columns:,}"
+        if sheet.rows * sheet.columns > max(MOST_SPARSE_CELLS, 100 * sheet.filled):
+            raise Refusal(f"A stray cell lies far from the table: {reach}. Delete it.")
+        if (spanned := spanned + sheet.rows * sheet.columns) > MOST_CELLS:
+            raise Refusal(f"A workbook can span {MOST_CELLS:,} cells in all, and {reach}.")
+
+
+def _xls_sheets(data: bytes) -> Iterator[Extent]:
+    try:
+        book = xlrd.open_workbook(file_contents=data, ragged_rows=True, on_demand=True, logfile=io.StringIO())
+        for at in range(book.nsheets):
+            sheet = book.sheet_by_index(at)
+            yield Extent(sheet.nrows, sheet.ncols, sum(map(sheet.row_len, range(sheet.nrows))))
+            book.unload_sheet(at)
+    except Exception:  # xlrd meets damage with errors of every kind
+        raise Refusal(_DAMAGED) from None
+
+
+def _zipped_sheets(data: bytes) -> Iterator[Extent]:
+    # What is no sound archive is left for the reader to judge.
     with suppress(zipfile.BadZipFile, NotImplementedError, RuntimeError), zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > LARGEST_UNPACKED:
             raise Refusal(f"A workbook can unpack to {LARGEST_UNPACKED // 2**30} GB. Save it as CSV, or split it.")
         for name in archive.namelist():
             if name.startswith("xl/worksheets/"):
-                _check_xlsx_sheet(archive, name)
+                yield _xlsx_sheet(archive, name)
             elif name == "content.xml":
-                _check_ods_sheets(archive, name)
+                yield from _ods_sheets(archive, name)
 
 
-def _check_span(rows: int, columns: int) -> None:
-    """The reader sets memory aside for the whole rectangle up to the furthest cell, however empty it is."""
-    if rows * columns > MOST_CELLS:
-        raise Refusal(f"A sheet can span {MOST_CELLS:,} cells, and this one reaches row {rows:,}, column {columns:,}.")
-
-
-def _check_xlsx_sheet(archive: zipfile.ZipFile, name: str) -> None:
-    rows, columns, tail = 0, 0, b""
+def _xlsx_sheet(archive: zipfile.ZipFile, name: str) -> Extent:
+    extent, tail = Extent(), b""
     with archive.open(name) as sheet:
-        while chunk := sheet.read(_CHUNK):
+        while extent.rows * extent.columns <= MOST_CELLS and (chunk := sheet.read(_CHUNK)):
             if cells := _FILLED_CELL.findall(tail + chunk):
                 letters, numbers = map(set, zip(*cells, strict=True))
-                columns = max(columns, *(column_index_from_string(letter.decode()) for letter in letters))
-                rows = max(rows, *map(int, numbers))
+                extent.columns = max(extent.columns, *(column_index_from_string(name.decode()) for name in letters))
+                extent.rows, extent.filled = max(extent.rows, *map(int, numbers)), extent.filled + len(cells)
             tail = chunk[-200:]
-            _check_span(rows, columns)
+    return extent
 
 
-def _check_ods_sheets(archive: zipfile.ZipFile, name: str) -> None:
+def _ods_sheets(archive: zipfile.ZipFile, name: str) -> list[Extent]:
     """Cells have no addresses here. Each row and cell says how often it repeats, and empty ones pad the sheet."""
-    row = column = widest = 0
+    sheets, row, column, down = [Extent()], 0, 0, 1
 
     def opened(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal row, column, widest
+        nonlocal row, column, down
         if tag == "table:table":
-            row = widest = 0
+            sheets.append(Extent())
+            row = 0
         elif tag == "table:table-row":
-            row, column = row + int(attributes.get("table:number-rows-repeated", 1)), 0
+            down = int(attributes.get("table:number-rows-repeated", 1))
+            row, column = row + down, 0
         elif tag in ("table:table-cell", "table:covered-table-cell"):
-            column += int(attributes.get("table:number-columns-repeated", 1))
+            column += (across := int(attributes.get("table:number-columns-repeated", 1)))
             if "office:value-type" in attributes:
-                widest = max(widest, column)
-                _check_span(row, widest)
+                sheet = sheets[-1]
+                sheet.rows, sheet.columns, sheet.filled = row, max(sheet.columns, column), sheet.filled + down * across
 
     parser = expat.ParserCreate()
     parser.StartElementHandler = opened
@@ -68,4 +100,5 @@ def _check_ods_sheets(archive: zipfile.ZipFile, name: str) -> None:
         try:
             parser.ParseFile(content)
         except (expat.ExpatError, ValueError):
-            raise Refusal("The workbook is damaged. Save it again.") from None
+            raise Refusal(_DAMAGED) from None
+    return sheets

@@ -13,6 +13,7 @@ class Job(models.Model):
     class Kind(models.TextChoices):
         EVALUATE = "evaluate", "Evaluating"
         IMPORT = "import", "Importing"
+        PREVIEW = "preview", "Reading the file"
         LEARN = "learn", "Learning"
         VALIDATE = "validate", "Cross-validating"
 
@@ -44,13 +45,17 @@ class Upload(models.Model):
     """A file between its preview and its import."""
 
     class State(models.TextChoices):
+        UNREAD = "unread"  # its preview is still to be made
         PREVIEW = "preview"
         CONFIRMED = "confirmed"
         DONE = "done"
         REFUSED = "refused"
 
+    UNCONFIRMED = (State.UNREAD, State.PREVIEW)
+
     state = models.CharField(max_length=20, choices=State, default=State.PREVIEW)
     choices = models.JSONField(default=dict)
+    preview = models.JSONField(default=dict)
     result = models.TextField(blank=True)
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     kb = models.ForeignKey(KnowledgeBase, models.CASCADE, related_name="uploads")

@@ -1,25 +1,20 @@
 """From a clinic's own spreadsheet to cases: preview, correct, confirm, and undo."""
 
-from dataclasses import asdict, replace
 from typing import Any, cast
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from inference.errors import Refusal
 from inference.vocabulary import folded
 from kb import jobs
-from kb.actions.cases import import_cases
 from kb.actions.undoing import undo_import
+from kb.actions.uploads import ask_for_preview, confirm
 from kb.draft import vocabulary_of
 from kb.files.choices import COLUMN_ROLES, EVERY_COLUMN, FINDING, Choices
 from kb.files.collecting import empty_workbook
-from kb.files.columns import read_case_table
-from kb.files.survey import survey
-from kb.files.table import sheet_names
 from kb.files.writing import CONTENT_TYPES
 from kb.models import Job, KnowledgeBase, Undo, Upload
 from kb.models.vocabulary import listed
@@ -55,49 +50,41 @@ def _choices(typed: QueryDict, kb: KnowledgeBase) -> Choices:
     )
 
 
+def _form(request: Request, **context: Any) -> HttpResponse:
+    return page(request, "kb/import_cases.html", "Import cases", form=FileForm(), **context)
+
+
 @kb_page("kb.add_case")
-def preview(request: Request, kb: KnowledgeBase) -> HttpResponse:
-    context: dict[str, Any] = {"form": FileForm(), "undo": Undo.objects.filter(kb=kb).only("name").first()}
+def start(request: Request, kb: KnowledgeBase) -> HttpResponse:
     if request.method != "POST":
-        return page(request, "kb/import_cases.html", "Import cases", **context)
+        return _form(request, undo=Undo.objects.filter(kb=kb).only("name").first())
     try:
-        upload = context["upload"] = kept_upload(request, kb)
-        choices, data, vocabulary = (
-            _choices(QueryDict() if request.FILES and "surveyed" in request.POST else request.POST, kb),
-            bytes(upload.data),
-            vocabulary_of(kb),
-        )
-        if "confirm" in request.POST and not request.FILES:
-            with transaction.atomic():
-                kb.uploads.filter(pk=upload.pk).update(
-                    state=Upload.State.CONFIRMED, choices=asdict(replace(choices, is_whole=True))
-                )
-                jobs.request(kb, Job.Kind.IMPORT)
-            return redirect("kb:imported", kb.code, upload.pk)
-        context |= {
-            "choices": choices,
-            "sheets": sheet_names(data, upload.name),
-            "every_blank": "; ".join(choices.blanks.get(EVERY_COLUMN, ())),
-        }
-        table = read_case_table(data, upload.name, vocabulary, choices.sheet, choices.columns)
-        context["roles"] = COLUMN_ROLES | {FINDING + f.code: str(f) for f in vocabulary.shown_findings}
-        context |= {"columns": survey(table, choices, vocabulary), "rows": len(table)}
-        context["preview"] = import_cases(
-            kb, data, upload.name, user=request.user, choices=replace(choices, is_whole=True), dry_run=True
-        )
+        upload = kept_upload(request, kb)
     except Refusal as refusal:
-        context["problems"] = refusal.problems
-    return page(request, "kb/import_cases.html", "Import cases", **context)
+        return _form(request, problems=refusal.problems)
+    choices = _choices(QueryDict() if request.FILES and "surveyed" in request.POST else request.POST, kb)
+    (confirm if "confirm" in request.POST and not request.FILES else ask_for_preview)(upload, choices)
+    return redirect("kb:upload", kb.code, upload.pk)
 
 
 @kb_page("kb.add_case")
-def imported(request: Request, kb: KnowledgeBase, upload: str) -> HttpResponse:
-    row = get_object_or_404(kb.uploads.defer("data").exclude(state=Upload.State.PREVIEW), pk=upload, user=request.user)
+def uploaded(request: Request, kb: KnowledgeBase, upload: str) -> HttpResponse:
+    """Its preview, and once that is confirmed, where the import ends."""
+    if (row := kb.uploads.defer("data").filter(pk=upload, user=request.user).first()) is None:
+        messages.info(request, "That file is no longer kept here.")
+        return redirect("kb:import", kb.code, "cases")
+    if row.state == Upload.State.UNREAD:
+        raise Waiting(Job.Kind.PREVIEW)
+    if row.state == Upload.State.PREVIEW:
+        choices, findings = Choices(**row.choices), vocabulary_of(kb).shown_findings
+        roles = COLUMN_ROLES | {FINDING + finding.code: str(finding) for finding in findings}
+        every_blank = "; ".join(choices.blanks.get(EVERY_COLUMN, ()))
+        return _form(request, upload=row, choices=choices, roles=roles, every_blank=every_blank, **row.preview)
     if row.state == Upload.State.CONFIRMED or jobs.pending(kb, Job.Kind.IMPORT):
         raise Waiting(Job.Kind.IMPORT)
     row.delete()
     if row.state == Upload.State.REFUSED:
-        return page(request, "kb/import_cases.html", "Import cases", form=FileForm(), problems=row.result.splitlines())
+        return _form(request, problems=row.result.splitlines())
     messages.success(request, f"Cases imported: {row.result}.")
     newest = kb.snapshots.first()
     return redirect(newest if newest and newest.time > row.time else kb)

@@ -26,6 +26,7 @@ from kb.views.base import Request, download, kb_page, page
 MODELS = {"findings": "finding", "diagnoses": "diagnosis", "cases": "case", "answers": "finding"} | dict.fromkeys(
     COLUMNS, "edit"
 )
+PAGES = {"overrides": "weights", "rules": "rules", "literature": "literature"}
 RESOURCES = {"findings": FindingResource, "answers": AnswerResource, "diagnoses": DiagnosisResource}
 
 
@@ -47,7 +48,7 @@ def kept_upload(request: Request, kb: KnowledgeBase) -> Upload:
     form = FileForm(request.POST, request.FILES)
     if not form.is_valid():
         raise Refusal(*(str(error) for errors in form.errors.values() for error in errors))
-    earlier = kb.uploads.filter(user=request.user, pk=form.cleaned_data["upload"], state=Upload.State.PREVIEW)
+    earlier = kb.uploads.filter(user=request.user, pk=form.cleaned_data["upload"], state__in=Upload.UNCONFIRMED)
     if file := form.cleaned_data["file"]:
         earlier.delete()
         return kb.uploads.create(user=request.user, name=file.name, data=file.read())
@@ -71,7 +72,7 @@ def import_file(request: Request, kb: KnowledgeBase, what: str) -> HttpResponse:
             if confirmed:
                 upload.delete()
                 messages.success(request, f"{what.capitalize()} imported: {context['preview']}.")
-                return redirect(kb if what in COLUMNS else list_url(kb, model))
+                return redirect(f"kb:{PAGES[what]}", kb.code) if what in PAGES else redirect(list_url(kb, model))
     except Refusal as refusal:
         context["problems"] = refusal.problems
     return page(request, "kb/import.html", f"Import {what}", **context)

@@ -5,20 +5,18 @@ from typing import Any, get_args, get_type_hints
 
 from django import forms
 from django.contrib import messages
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from inference.edits import Reported
 from inference.errors import Refusal
 from inference.reported import wording
 from inference.vocabulary import Vocabulary
-from kb.actions.edits import save_edits, stamp
+from kb.actions.edits import stamp
 from kb.draft import authored_of
-from kb.files.literature import COLUMNS, cells_of, literature_rows, read_entry, read_literature
-from kb.files.writing import CONTENT_TYPES, file_bytes
+from kb.files.literature import COLUMNS, cells_of, read_entry
 from kb.models import KnowledgeBase
-from kb.proposals import Proposal
-from kb.views.base import Request, download, kb_page, page
+from kb.views.base import Request, kb_page, page
 from kb.views.edit_forms import saved
 
 HELP = {
@@ -60,11 +58,6 @@ class EntryForm(forms.Form):
             )
 
 
-class FileForm(forms.Form):
-    file = forms.FileField(help_text="CSV or a workbook, with the columns of an export.")
-    reason = forms.CharField()
-
-
 @kb_page("kb.view_edit")
 def listing(request: Request, kb: KnowledgeBase) -> HttpResponse:
     draft = authored_of(kb)
@@ -94,32 +87,4 @@ def edit(request: Request, kb: KnowledgeBase) -> HttpResponse:
     if saved(request, kb, new, old, context):
         messages.success(request, "The figure is in the draft.")
         return redirect("kb:literature", kb.code)
-    return page(request, "kb/literature/edit.html", "Reported figure", form=form, verb="Save the figure", **context)
-
-
-@kb_page("kb.change_edit")
-def import_file(request: Request, kb: KnowledgeBase) -> HttpResponse:
-    form, context = FileForm(request.POST or None, request.FILES or None, label_suffix=""), dict[str, Any]()
-    if form.is_valid():
-        file, draft = form.cleaned_data["file"], authored_of(kb)
-        try:
-            entries = read_literature(file.read(), file.name, draft.vocabulary)
-            # A row that changes nothing keeps its author and reason.
-            known = {edit.key: cells_of(edit) for edit in draft.reported}
-            new = [entry for entry in entries if known.get(entry.key) != cells_of(entry)]
-            save_edits(kb, Proposal(new), user=request.user, reason=form.cleaned_data["reason"])
-        except Refusal as refusal:
-            context["problems"] = refusal.problems
-        else:
-            changed = sum(entry.key in known for entry in new)
-            messages.success(request, f"Figures imported: {len(new) - changed} new, {changed} changed.")
-            return redirect("kb:literature", kb.code)
-    return page(request, "kb/literature/edit.html", "Import reported figures", form=form, verb="Import", **context)
-
-
-@kb_page("kb.view_edit")
-def export_file(request: Request, kb: KnowledgeBase, ending: str) -> HttpResponse:
-    if ending not in CONTENT_TYPES:
-        raise Http404
-    data = file_bytes(literature_rows(authored_of(kb).reported), ending)
-    return download(data, f"{kb.code}-literature.{ending}", CONTENT_TYPES[ending])
+    return page(request, "kb/literature/edit.html", "Reported figure", form=form, **context)

@@ -31,8 +31,8 @@ def edit(client, row, **changes):
 
 def upload(client, kb, what, data, name, **options):
     address = f"/kb/{kb}/import/{what}/"
-    preview = client.post(address, {"file": SimpleUploadedFile(name, data), **options})
-    if "preview" not in preview.context:
+    preview = client.post(address, {"file": SimpleUploadedFile(name, data), **options}, follow=True)
+    if 'name="confirm"' not in preview.text:
         return preview
     confirmed = client.post(address, {"upload": preview.context["upload"].pk, "confirm": "", **options})
     work()

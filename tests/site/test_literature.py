@@ -2,7 +2,6 @@ import csv
 from pathlib import Path
 
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 
 from consult.reasons import waterfall
 from inference.advice import Possibilities
@@ -16,6 +15,7 @@ from kb.models import KnowledgeBase
 from kb.snapshots import knowledge_of
 from tests.made_up import ask
 from tests.site.helpers import work
+from tests.site.test_curating import upload
 
 # Diamond and Forrester 1979, N Engl J Med 300:1350, as reprinted in Table 4b of the ESC's 2006 guideline on stable
 # angina. These are 105 of its cells less two that look misprinted, each at the middle of its bands.
@@ -86,13 +86,17 @@ def test_a_file_goes_in_whole_or_not_at_all_and_an_export_reads_back(clinic, vis
     expert = visitor("Expert")
 
     def send(data, name="figures.csv"):
-        return expert.post(
-            HERE + "import/", {"file": SimpleUploadedFile(name, data), "reason": "New"}, follow=True
-        ).text
+        response = upload(expert, "clinic", "literature", data, name)
+        return (expert.get(response.url) if response.status_code == 302 else response).text
 
     good = b"finding,answer,diagnosis,rate,error,source\njoints,many; few,ra,0.9,0.02,One\n,,gout,0.1,0.01,Two\n"
     assert "Row 4" in send(good + b"fever,perhaps,ra,0.1,0.01,Three\n")
     assert not authored_of(clinic).reported
     assert "2 new, 0 changed" in send(good)
     assert [entry.source for entry in authored_of(clinic).reported] == ["Two", "One"]
-    assert "0 new, 0 changed" in send(expert.get(f"{HERE}export.{ending}").content, f"figures.{ending}")
+    draft, expert = authored_of(clinic), visitor("Expert")
+    assert "0 changed, 2 the same" in send(expert.get(f"/kb/clinic/export/literature.{ending}").content, f"a.{ending}")
+    assert "0 changed, 2 the same" in send(
+        good.replace(b"; ", b"&").replace(b",", b"\t").replace(b"&", b";").replace(b".", b",")
+    )
+    assert authored_of(clinic) == draft

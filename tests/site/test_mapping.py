@@ -2,20 +2,14 @@
 
 import io
 import re
-import subprocess
-import sys
-import zipfile
 
 import pytest
 from django.core.management import CommandError
 from hypothesis import given
 from hypothesis import strategies as st
-from odf.opendocument import OpenDocumentSpreadsheet
-from odf.table import Table as OdsSheet
-from odf.table import TableCell, TableRow
-from openpyxl import Workbook, load_workbook
+from openpyxl import load_workbook
 
-from inference.edits import PriorOverride, SwitchOff
+from inference.edits import PriorOverride, Reported, SwitchOff
 from inference.errors import Refusal
 from inference.grammar import parse_rule
 from kb.actions.edits import save_edits
@@ -109,11 +103,12 @@ def test_everything_exported_and_imported_again_gives_the_same_hash(clinic, visi
     edits = [
         PriorOverride(diagnosis="ra", prior=0.2),
         SwitchOff(finding="fever"),
+        Reported(finding="stiffness", answer="yes", diagnosis="ra", rate=2 / 3, error=0.01, note="=1+1"),
         SwitchOff(finding="joints", diagnosis="ra"),
     ]
     save_edits(clinic, Proposal(edits), user=None, reason="@why", source="-src")
     copy = KnowledgeBase.objects.create(code="copy", name="Copy", exclusive=True)
-    for what in ("findings", "answers", "diagnoses", "overrides", "rules", "cases"):
+    for what in ("findings", "answers", "diagnoses", "overrides", "rules", "literature", "cases"):
         data = admin.get(f"/kb/clinic/export/{what}.{ending}").content
         assert upload(admin, "copy", what, data, f"{what}.{ending}").status_code == 302, what
     assert take_snapshot(copy, user=None).hash == take_snapshot(clinic, user=None).hash
@@ -164,61 +159,6 @@ def test_any_words_are_a_rule_that_can_be_written_out_or_are_refused(typed, star
         assert str(refusal).startswith("At character")
     else:
         assert parse_rule(rule.text(), VOCABULARY) == rule
-
-
-def far_corner(path):
-    workbook = Workbook()
-    workbook.active["A1"], workbook.active["XFD1048576"] = "case_id", "x"
-    workbook.save(path)
-
-
-def repeated_cells(path):
-    row = TableRow(numberrowsrepeated=90_000)
-    row.addElement(TableCell(numbercolumnsrepeated=1000, valuetype="float", value=1))
-    sheet, workbook = OdsSheet(name="Cases"), OpenDocumentSpreadsheet()
-    sheet.addElement(row)
-    workbook.spreadsheet.addElement(sheet)
-    workbook.save(path)
-
-
-def inflating(path):
-    archive = zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1)
-    with archive, archive.open("xl/sharedStrings.xml", "w") as member:
-        for _ in range(65):
-            member.write(b" " * 2**24)
-
-
-def too_wide(path):
-    path.write_text(",".join(f"c{at}" for at in range(200_000)) + "\n" + "1," * 199_999 + "1")
-
-
-def too_long(path):
-    path.write_text("case_id,diagnoses\n" + "1,a\n" * 3_000_000)
-
-
-@pytest.mark.parametrize(
-    ("make", "name"),
-    [
-        (far_corner, "a.xlsx"),
-        (repeated_cells, "a.ods"),
-        (inflating, "a.xlsx"),
-        (too_wide, "a.csv"),
-        (too_long, "a.csv"),
-    ],
-)
-def test_a_file_past_a_limit_is_refused_under_a_cap_on_memory_and_time(tmp_path, make, name):
-    resource = pytest.importorskip("resource")
-
-    def cap():
-        resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
-        resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
-
-    make(tmp_path / name)
-    code = (
-        "import sys; from kb.files.table import read_table; read_table(open(sys.argv[1], 'rb').read(), sys.argv[1], [])"
-    )
-    done = subprocess.run([sys.executable, "-c", code, tmp_path / name], capture_output=True, text=True, preexec_fn=cap)
-    assert "Refusal: A " in done.stderr.splitlines()[-1]
 
 
 def test_a_million_blank_rows_are_no_cases(command, saved):

@@ -5,7 +5,9 @@ import csv
 import pandas as pd
 import pytest
 import xlwt
+from openpyxl import Workbook
 
+from inference.errors import Refusal
 from kb.files.table import read_table, sheet_names
 
 TEXT = "case_id,diagnoses,Größe,defect\n007,gout,172,None\n008,gout; lupus?,,NA\n009,lupus,1.5,\n"
@@ -42,3 +44,12 @@ def test_a_workbook_reads_as_its_text(tmp_path, save, name, sheet):
     assert sheet_names(data, name) == list(SHEETS)
     table = read_table(data, name, ["diagnoses"], sheet)
     assert table.columns == {title: cells for title, *cells in zip(*csv.reader(TEXT.splitlines()), strict=True)}
+
+
+def test_a_table_away_from_the_corner_keeps_its_row_and_column_numbers(tmp_path):
+    workbook = Workbook()
+    workbook.active["C4"], workbook.active["C6"], workbook.active["E7"] = "diagnoses", "gout", 0
+    workbook.create_sheet("Empty")
+    workbook.save(tmp_path / "a.xlsx")
+    with pytest.raises(Refusal, match="Row 7 has “0” in column 5"):
+        read_table((tmp_path / "a.xlsx").read_bytes(), "a.xlsx", ["diagnoses"])

@@ -1,0 +1,46 @@
+"""Previews and imports that the worker makes."""
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from kb.actions import uploads
+from kb.files.choices import Choices
+from kb.models import Upload
+from tests.made_up import clinic_csv
+from tests.site.helpers import work
+
+ADDRESS = "/kb/clinic/import/cases/"
+
+
+@pytest.fixture
+def engineer(clinic, visitor, monkeypatch):
+    monkeypatch.setattr(uploads, "SMALL_FILE", 0)
+    return visitor("Knowledge engineer")
+
+
+def send(client, text):
+    return client.post(ADDRESS, {"file": SimpleUploadedFile("more.csv", text.encode())}).url
+
+
+def test_a_large_file_is_previewed_in_the_background_and_nothing_is_written(clinic, engineer):
+    address = send(engineer, clinic_csv(30, seed=1))
+    assert "<progress" in engineer.get(address).text
+    work()
+    assert "30 new, 0 changed, 0 the same" in engineer.get(address).text
+    assert clinic.cases.count() == 240
+
+
+def test_a_preview_is_for_its_uploader_alone(engineer, visitor):
+    address = send(engineer, clinic_csv(30, seed=1))
+    work()
+    assert "more.csv" not in visitor("Administrator").get(address, follow=True).text
+
+
+def test_a_slow_preview_never_stands_for_choices_made_since(engineer):
+    address = send(engineer, "case_id,diagnoses,fever\nnew,ra,-9\n")
+    being_read = Upload.objects.get()
+    uploads.ask_for_preview(Upload.objects.get(), Choices(blanks={"*": ["-9"]}))
+    uploads._preview(being_read, lambda done: None)
+    assert "<progress" in engineer.get(address).text
+    work()
+    assert "1 new" in engineer.get(address).text
