@@ -147,6 +147,8 @@ def save_case(case: Case, *, user: Actor, reason: str = "") -> None:
         if kb.exclusive and list((case.diagnoses or {}).values()).count(DEFINITE) > 1:
             raise Refusal("These diagnoses exclude each other, so only one can be definite.")
         case.save()
+        if case.patient is not None:  # a patient's cases change sides together
+            kb.cases.filter(patient=case.patient).update(case_set=case.case_set)
         before, after = _facts(old) if old else set(), _facts(case)
         if before != after:
             worded = {"before": ", ".join(sorted(before - after)), "after": ", ".join(sorted(after - before))}

@@ -13,7 +13,7 @@ from kb.files.columns import OUTCOME
 from kb.files.diagnosis_cells import diagnoses_cell
 from kb.models import Case
 
-CONTENT = ["answers", "diagnoses", "for_prevalence", "outcomes", "digest"]
+CONTENT = ["patient", "answers", "diagnoses", "for_prevalence", "outcomes", "digest"]
 
 
 class CaseResource(ModelResource):

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
+from inference.cases import stable_hash
 from inference.errors import Refusal, quoted, refuse_any
 from kb.case_sets import CHUNK
 from kb.files.case_file import CaseFile
@@ -19,7 +20,7 @@ def merged_cases(kb: KnowledgeBase, file: CaseFile, *, with_held_out: bool) -> t
     Without `with_held_out`, stored held-out cases are left out, so that not even a count tells what they hold.
     """
     cases, digests, problems = [], {}, []
-    first_seen: dict[str, tuple[int, str]] = {}
+    sides = _stored_sides(kb) if any(file.patients) else {}
     for at, old in enumerate(stored_cases(kb, file.ids)):
         case, row, wanted = _laid_over(kb, file, at, old), file.table.rows[at], file.case_sets[at]
         if wanted and wanted != case.case_set:
@@ -27,11 +28,12 @@ def merged_cases(kb: KnowledgeBase, file: CaseFile, *, with_held_out: bool) -> t
                 f"Row {row}: {quoted(case.case_id)} is {wanted} here, but is stored as {case.case_set}. "
                 "A file never moves a case to another set."
             )
-        first_row, first_set = first_seen.setdefault(file.patients[at], (row, case.case_set))
-        if file.patients[at] and first_set != case.case_set:
-            problems.append(
-                f"Rows {first_row} and {row} are one patient, who cannot be {first_set} and {case.case_set}."
-            )
+        if case.patient is not None:
+            first, side = sides.setdefault(case.patient, (f"row {row}", case.case_set))
+            if not (old or wanted):
+                case.case_set = side
+            elif side != case.case_set:
+                problems.append(f"Row {row} and {first} are one patient, who cannot be {case.case_set} and {side}.")
         if old is None or old.case_set == LEARNING or with_held_out:
             cases.append(case)
             if old:
@@ -40,6 +42,11 @@ def merged_cases(kb: KnowledgeBase, file: CaseFile, *, with_held_out: bool) -> t
     if not file.has_ids:
         _refuse_the_same_patients_again(kb, file, [case for case in cases if case.case_id not in digests])
     return cases, digests
+
+
+def _stored_sides(kb: KnowledgeBase) -> dict[int | None, tuple[str, str]]:
+    rows = kb.cases.exclude(patient=None).order_by().values_list("patient", "case_set")
+    return {patient: ("a stored case", case_set) for patient, case_set in rows}
 
 
 def stored_cases(kb: KnowledgeBase, ids: list[str]) -> Iterator[Case | None]:
@@ -53,6 +60,7 @@ def _laid_over(kb: KnowledgeBase, file: CaseFile, at: int, old: Case | None) -> 
     case_id, counted = file.ids[at], file.for_prevalence[at]
     case = Case(kb_id=kb.pk, case_id=case_id, answers=file.answers[at], diagnoses=file.diagnoses[at])
     case.case_set = old.case_set if old else file.case_sets[at] or default_case_set(file.patients[at] or case_id)
+    case.patient = stable_hash("patient", file.patients[at]) if file.patients[at] else old.patient if old else None
     case.for_prevalence = counted if counted is not None else not old or old.for_prevalence
     case.outcomes = {
         name: value for name, value in ((old.outcomes if old else {}) | file.outcomes[at]).items() if value

@@ -20,6 +20,7 @@ class Case(models.Model):
 
     kb = models.ForeignKey(KnowledgeBase, models.CASCADE, related_name="cases")
     case_id = models.CharField(max_length=200)
+    patient = models.BigIntegerField(null=True, editable=False)  # a hash of their id, if they can have several cases
     case_set = models.CharField(max_length=100)
     answers = models.JSONField(default=dict)
     diagnoses = models.JSONField(null=True)  # code: 1 for definite, 0.5 for possible; null when not yet known
@@ -45,4 +46,5 @@ class Case(models.Model):
 
     def current_digest(self) -> int:
         content = [self.case_id, self.answers, self.diagnoses, self.for_prevalence, self.outcomes]
+        content += [] if self.patient is None else [self.patient]
         return stable_hash(json.dumps(content, sort_keys=True)) >> 23

@@ -5,6 +5,7 @@ import pytest
 from django.core.management import CommandError
 from openpyxl import Workbook
 
+from kb.actions.cases import save_case
 from kb.draft import vocabulary_of
 from kb.models import Case, KnowledgeBase
 from tests.made_up import clinic_csv
@@ -171,7 +172,7 @@ def test_a_file_without_ids_cannot_come_in_twice_under_other_columns(command, sa
 
 
 def test_one_patients_cases_stay_on_one_side(command, saved):
-    with pytest.raises(CommandError, match="Rows 2 and 3 are one patient"):
+    with pytest.raises(CommandError, match="Row 3 and row 2 are one patient"):
         command(
             "import_cases", "kb", saved("case_id,patient_id,diagnoses,split\n1,x,a,learning\n2,x,b,test\n"), "--create"
         )
@@ -182,3 +183,17 @@ def test_one_patients_cases_stay_on_one_side(command, saved):
         "--create",
     )
     assert len({case.case_set for case in Case.objects.all()}) == 1
+
+
+@pytest.mark.parametrize("side", ["learning", "held-out"])
+def test_a_patient_keeps_their_side_from_file_to_file(command, saved, side):
+    header = "case_id,patient_id,diagnoses,split\n"
+    command("import_cases", "kb", saved(f"{header}a,P7,ra,{side}\n"), "--create")
+    command("import_cases", "kb", saved(f"{header}b,p7,ra,\n"))
+    assert set(Case.objects.values_list("case_set", flat=True)) == {side}
+    with pytest.raises(CommandError, match="Row 2 and a stored case are one patient"):
+        command("import_cases", "kb", saved(f"{header}c,P7,ra,leiden\n"))
+    moved = Case.objects.get(case_id="a")
+    moved.case_set = "leiden"
+    save_case(moved, user=None, reason="Seen there")
+    assert Case.objects.get(case_id="b").case_set == "leiden"
