@@ -1,14 +1,13 @@
 """Django's settings. `docs/command-line.md` lists the environment variables."""
 
 import os
-import sys
+import secrets
+from datetime import timedelta
 from pathlib import Path
-from typing import Any
 
-import dj_database_url
 import django_stubs_ext
 
-from bayeside.home import home_folder, secret_key
+from bayeside.environment import database, home_folder, public_address
 
 django_stubs_ext.monkeypatch()
 
@@ -16,12 +15,31 @@ PACKAGE = Path(__file__).resolve().parent
 HOME = home_folder()
 
 DEBUG = False
-SECRET_KEY = os.environ.get("BAYESIDE_SECRET_KEY") or secret_key(HOME)
+# Unless one is given, `wsgi.py` replaces it with the one in the database, which all processes share.
+SECRET_KEY = os.environ.get("BAYESIDE_SECRET_KEY") or secrets.token_urlsafe(50)
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+if PUBLIC_ADDRESS := public_address():
+    ALLOWED_HOSTS = [str(PUBLIC_ADDRESS.hostname)]
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_ADDRESS.geturl()]
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "script-src": ["'self'", "'unsafe-eval'"],  # for the admin's Alpine; the consult page goes without
+        "style-src": ["'self'", "'unsafe-inline'"],  # bars and heat maps carry their sizes and colours
+        "img-src": ["'self'", "data:"],
+        "form-action": ["'self'"],
+        **{name: ["'none'"] for name in ("object-src", "base-uri", "frame-ancestors")},
+    }
+}
 
 INSTALLED_APPS = [
     "kb",
     "consult",
+    "axes",
     "ninja",  # so that the API's documentation is served from here
     "unfold.apps.BasicAppConfig",
     "kb.apps.AdminConfig",
@@ -34,6 +52,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -41,6 +60,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "kb.middleware.RefuseNul",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "bayeside.urls"
 TEMPLATES = [
@@ -60,23 +81,19 @@ TEMPLATES = [
     }
 ]
 
-DATABASES: dict[str, Any] = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "bayeside.sqlite3"}}
-if os.environ.get("DATABASE_URL"):
-    try:
-        DATABASES["default"] = dj_database_url.config()
-    except ValueError:
-        sys.exit("DATABASE_URL is not a database address. It looks like postgres://user:password@host/name.")
-DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
-if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
-    # Readers never wait for a writer, and writers queue instead of failing half-way.
-    DATABASES["default"]["OPTIONS"] = {
-        "init_command": "PRAGMA journal_mode=WAL",
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 120,
-    }
+DATABASES = {"default": database(HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-AUTHENTICATION_BACKENDS = ["kb.roles.RoleBackend"]
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "kb.roles.RoleBackend"]
+# By name and address together, so that nobody can lock a colleague out from another computer.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_ENABLE_ADMIN = False
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_USERNAME_CALLABLE = "kb.login.name_tried"
+AXES_LOCKOUT_TEMPLATE = "429.html"
+SESSION_COOKIE_AGE = 12 * 3600  # a shift, since computers are shared
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")

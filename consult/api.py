@@ -64,7 +64,7 @@ def too_big(request: HttpRequest, error: Any) -> HttpResponse:
 
 def _kb(request: Any, code: str, permission: str) -> KnowledgeBase:
     require(request.auth, permission)
-    return get_object_or_404(KnowledgeBase.objects.select_related("live").defer("live__document"), code=code)
+    return get_object_or_404(KnowledgeBase.objects.with_live(), code=code)
 
 
 def _snapshot(request: Any, code: str, number: int | None) -> Snapshot:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from csp.decorators import csp_replace
 from django.http import HttpResponse, JsonResponse, QueryDict
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST
@@ -53,6 +54,7 @@ def _result(kb: KnowledgeBase, source: Source, patient: Floats, posted: QueryDic
     }
 
 
+@csp_replace({"script-src": ["'self'"]})
 @kb_page("kb.consult")
 def consult(request: Request, kb: KnowledgeBase) -> HttpResponse:
     if kb.live is None:

@@ -62,6 +62,12 @@ def _evaluate(kb: KnowledgeBase, case_set: str, snapshots: list[Snapshot]) -> No
         result: dict[str, Any] = {"fingerprint": read.fingerprint, "summary": summary, "report": report}
         result["predictions"] = predictions.to_bytes()
         with transaction.atomic():
+            # Predictions name their patients, so none may be stored once the cases have changed.
+            is_there = KnowledgeBase.objects.locked().filter(pk=kb.pk) and kb.snapshots.filter(
+                pk=snapshot.pk, hash=snapshot.hash
+            )
+            if not is_there or scored_sets(kb).get(case_set) != read.fingerprint:
+                return
             is_new = not snapshot.evaluations.filter(case_set=case_set, fingerprint=read.fingerprint).exists()
             snapshot.evaluations.update_or_create(case_set=case_set, defaults=result)
             if is_new and case_set == HELD_OUT and report["cases"]:
@@ -74,7 +80,9 @@ def evaluated(snapshot: Snapshot, case_set: str = HELD_OUT) -> Evaluation:
     if case_set not in sets:
         raise Refusal(f"{snapshot.kb.code} is not scored on a set {quoted(case_set)}.{suggestion(case_set, sets)}")
     bring_up_to_date(snapshot.kb, [snapshot])
-    return snapshot.evaluations.get(case_set=case_set)
+    if current := current_evaluations(snapshot.kb, case_set).get(snapshot.number):
+        return current
+    raise Refusal("The cases changed while it was being evaluated. Ask again.")
 
 
 def predictions_of(evaluation: Evaluation) -> Predictions:

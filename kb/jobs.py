@@ -3,11 +3,11 @@
 import logging
 import threading
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from datetime import timedelta
 
-from django.db import DatabaseError, connection
-from django.db.models import Exists, OuterRef, Q
+from django.db import Error, InterfaceError, OperationalError, connection, transaction
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from inference.errors import Refusal
@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 HEARTBEAT_SECONDS = 0.5
 # A running job that has been silent this long has lost its worker, and is taken up again.
 ABANDONED_AFTER = timedelta(seconds=15)
-
+MOST_ATTEMPTS = 3
 UPLOADS_KEPT = timedelta(hours=2)
 
 
@@ -35,7 +35,8 @@ def _upload(job: Job, progress: Progress) -> None:
 
 def forget_old_uploads() -> None:
     """A file that was previewed and never imported holds patients' data too."""
-    old = Upload.objects.filter(time__lt=timezone.now() - UPLOADS_KEPT).exclude(state=Upload.State.CONFIRMED)
+    old = Upload.objects.filter(time__lt=timezone.now() - UPLOADS_KEPT)
+    old = old.exclude(kb__in=Job.objects.filter(kind=Job.Kind.IMPORT).exclude(state=Job.State.FAILED).values("kb"))
     if old.exists():
         old.only("pk").delete()
 
@@ -53,7 +54,7 @@ WORK: dict[str, Callable[[Job, Progress], object]] = {
 
 
 def request(kb: KnowledgeBase, *kinds: str, number: int = 0) -> None:
-    """Call this inside the transaction that makes the work necessary, so that a crash cannot lose it."""
+    """Call this inside the write that makes the work necessary, so that a crash cannot lose it."""
     kb.jobs.filter(kind__in=kinds, number=number, state=Job.State.FAILED).delete()
     Job.objects.bulk_create([Job(kb=kb, kind=kind, number=number) for kind in kinds], ignore_conflicts=True)
 
@@ -72,16 +73,29 @@ def awaited(kb: KnowledgeBase, kind: str, number: int = 0) -> Job:
 
 def run_next(kinds: Collection[str] = WORK) -> bool:
     """Do one job. False if there was none."""
-    alive = Q(state=Job.State.RUNNING, heartbeat__gte=timezone.now() - ABANDONED_AFTER)
-    # A job waits for its running twin, which may leave it nothing to do.
-    twins = Job.objects.filter(alive, kb=OuterRef("kb"), kind=OuterRef("kind"), number=OuterRef("number"))
-    due = Job.objects.filter(kind__in=kinds).exclude(alive | Q(state=Job.State.FAILED))
-    for job in sorted(due.exclude(Exists(twins)).order_by("pk"), key=lambda job: list(WORK).index(job.kind)):
-        # Of several workers, only the one whose update finds the row unchanged has claimed it.
-        if due.filter(pk=job.pk).update(state=Job.State.RUNNING, heartbeat=timezone.now()):
-            _run(Job.objects.select_related("kb").get(pk=job.pk))
+    for job in sorted(_due().filter(kind__in=kinds).order_by("pk"), key=lambda job: list(WORK).index(job.kind)):
+        if claimed := _claim(job):
+            _run(claimed)
             return True
     return False
+
+
+def _due() -> QuerySet[Job]:
+    # By the database's clock, since those of several machines differ.
+    alive = Q(state=Job.State.RUNNING, heartbeat__gte=Now() - ABANDONED_AFTER)
+    # A job waits for its running twin, which may leave it nothing to do.
+    twins = Job.objects.filter(alive, kb=OuterRef("kb"), kind=OuterRef("kind"), number=OuterRef("number"))
+    return Job.objects.exclude(state=Job.State.FAILED).exclude(Exists(twins))
+
+
+@transaction.atomic
+def _claim(job: Job) -> Job | None:
+    """Never during a write, which may be counting on this very job to see what it is about to commit."""
+    if not KnowledgeBase.objects.locked(skip=True).filter(pk=job.kb_id):
+        return None
+    if not _due().filter(pk=job.pk).update(state=Job.State.RUNNING, heartbeat=Now(), attempts=F("attempts") + 1):
+        return None
+    return Job.objects.select_related("kb").get(pk=job.pk)
 
 
 def _run(job: Job) -> None:
@@ -89,18 +103,26 @@ def _run(job: Job) -> None:
 
     def beat() -> None:
         while not finished.wait(HEARTBEAT_SECONDS):
-            with suppress(DatabaseError):
-                row.update(heartbeat=timezone.now(), progress=job.progress)
+            try:
+                row.update(heartbeat=Now(), progress=job.progress)
+            except Error:
+                connection.close()
         connection.close()
 
     threading.Thread(target=beat, daemon=True).start()
     try:
+        if job.attempts > MOST_ATTEMPTS:
+            raise Refusal(f"Its worker stopped {MOST_ATTEMPTS} times. The machine may have too little memory.")
         WORK[job.kind](job, lambda done: setattr(job, "progress", done))
+    except (OperationalError, InterfaceError):
+        if job.attempts < MOST_ATTEMPTS:
+            raise  # the database is away or busy, so the job is taken up again
+        row.update(state=Job.State.FAILED, error="The database is full, busy or out of reach.")
     except Exception as error:
         if not isinstance(error, Refusal):
             logger.exception("%s %s failed", job, job.kb.code)
         row.update(state=Job.State.FAILED, error=str(error) or type(error).__name__)
     else:
-        row.delete()
+        job.kb.jobs.filter(Q(pk=job.pk) | Q(kind=job.kind, number=job.number, state=Job.State.FAILED)).delete()
     finally:
         finished.set()

@@ -44,6 +44,7 @@ def ensure_learning(kb: KnowledgeBase, authored: Authored, progress: Progress = 
     stored = {"weights": json.dumps(learned_to_part(learned)), "case_keys": case_keys(cases.ids).tobytes()}
     stored["cases_fingerprint"] = read.fingerprint
     with transaction.atomic():
+        KnowledgeBase.objects.locked().get(pk=kb.pk)  # a snapshot may be taking one of the older ones
         learning, _ = kb.learnings.get_or_create(fingerprint=fingerprint_of(authored, read), defaults=stored)
         # The one before stays too: a page may be reading it, and undoing an edit then costs nothing.
         unused = kb.learnings.filter(snapshots=None, pk__lt=learning.pk).order_by("-pk").values_list("pk", flat=True)

@@ -27,9 +27,7 @@ class Site(UnfoldAdminSite):
 
         if not request.user.has_perm("kb.view_knowledgebase"):
             return redirect("consult:index")
-        statuses = [
-            Status(kb, request.user) for kb in KnowledgeBase.objects.select_related("live").defer("live__document")
-        ]
+        statuses = [Status(kb, request.user) for kb in KnowledgeBase.objects.with_live()]
         response: HttpResponse = super().index(request, {"statuses": statuses})
         return response
 

@@ -77,7 +77,7 @@ def prepare(kb: KnowledgeBase, snapshot: Snapshot | None = None, progress: Progr
     folds = json.dumps([learned_to_part(learned) for learned in validation.learned])
     with transaction.atomic():
         # These rows copy the cases, so none may be stored once the cases have changed.
-        if read == case_sets(kb)[LEARNING]:
+        if KnowledgeBase.objects.locked().filter(pk=kb.pk) and read == case_sets(kb)[LEARNING]:
             stored = {"cases": arrays.getvalue(), "folds": folds}
             kb.validations.get_or_create(fingerprint=_fingerprint(authored, read, snapshot), defaults=stored)
         old = kb.validations.order_by("-pk").values_list("pk", flat=True)[MOST_KEPT:]

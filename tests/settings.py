@@ -6,7 +6,8 @@ import shutil
 import tempfile
 
 os.environ["BAYESIDE_HOME"] = tempfile.mkdtemp(prefix="bayeside-tests-")
-os.environ.pop("DATABASE_URL", None)
+os.environ["DATABASE_URL"] = os.environ.get("BAYESIDE_TEST_DATABASE_URL", "")
+os.environ.pop("BAYESIDE_URL", None)
 atexit.register(shutil.rmtree, os.environ["BAYESIDE_HOME"], ignore_errors=True)
 
 from bayeside.settings import *  # noqa: E402, F403

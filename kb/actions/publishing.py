@@ -45,11 +45,14 @@ def readiness(snapshot: Snapshot) -> Readiness:
     return Readiness(obstacles, concerns, comparison, is_tested)
 
 
-def publish(snapshot: Snapshot, *, user: Actor, waiver: str = "") -> None:
+def publish(snapshot: Snapshot, *, user: Actor, waiver: str = "", replaces: int | None = None) -> None:
+    """`replaces` is the number that the author saw live, or 0 for none: a waiver holds against that one only."""
     kb, waiver = snapshot.kb, waiver.strip()
     with writing(kb, user, "kb.publish"):
         if kb.live_id == snapshot.pk:
             return
+        if kb.live and replaces not in (None, kb.live.number):
+            raise Refusal(f"A colleague has just published {str(kb.live).lower()}. Publish again to replace that one.")
         ready = readiness(snapshot)
         refuse_any(ready.obstacles)
         if ready.concerns and not waiver:

@@ -6,13 +6,13 @@ from functools import partial
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
 
 from inference.errors import Refusal
 from inference.progress import Progress, no_progress, part_of
 from kb import jobs
 from kb.actions.cases import Imported, case_table, import_table
 from kb.actions.snapshots import take_snapshot
+from kb.actions.writing import writing
 from kb.draft import vocabulary_of
 from kb.files.choices import Choices
 from kb.files.survey import survey
@@ -25,7 +25,7 @@ NOT_ALLOWED = "You may no longer import cases."
 
 
 def ask_for_preview(upload: Upload, choices: Choices) -> None:
-    with transaction.atomic():
+    with writing(upload.kb, upload.user, "kb.add_case"):
         _set_choices(upload, Upload.State.UNREAD, choices)
         if len(upload.data) > SMALL_FILE:
             jobs.request(upload.kb, Job.Kind.PREVIEW)
@@ -33,10 +33,10 @@ def ask_for_preview(upload: Upload, choices: Choices) -> None:
     _preview(upload, no_progress)
 
 
-@transaction.atomic
 def confirm(upload: Upload, choices: Choices) -> None:
-    _set_choices(upload, Upload.State.CONFIRMED, choices)
-    jobs.request(upload.kb, Job.Kind.IMPORT)
+    with writing(upload.kb, upload.user, "kb.add_case"):
+        _set_choices(upload, Upload.State.CONFIRMED, choices)
+        jobs.request(upload.kb, Job.Kind.IMPORT)
 
 
 def _set_choices(upload: Upload, state: str, choices: Choices) -> None:
@@ -45,7 +45,8 @@ def _set_choices(upload: Upload, state: str, choices: Choices) -> None:
 
 
 def preview_unread(kb: KnowledgeBase, progress: Progress) -> None:
-    for upload in kb.uploads.filter(state=Upload.State.UNREAD).order_by("time"):
+    # The newest first, so that a file that fails holds up no later one.
+    for upload in kb.uploads.filter(state=Upload.State.UNREAD).order_by("-time"):
         _preview(upload, progress)
 
 

@@ -22,7 +22,7 @@ def writing(kb: KnowledgeBase, user: Actor, permission: str) -> Iterator[None]:
     """Writers to one knowledge base take turns, and each sees what the one before left."""
     require(user, permission)
     with transaction.atomic():
-        kb.refresh_from_db(from_queryset=KnowledgeBase.objects.select_for_update(no_key=True))
+        kb.refresh_from_db(from_queryset=KnowledgeBase.objects.locked())
         yield
 
 

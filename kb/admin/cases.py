@@ -91,6 +91,7 @@ class CaseAdmin(KbRowAdmin):
     search_fields = ["case_id"]
     ordering = ["case_id", "kb_id"]
     list_per_page = 50
+    change_form_template = "kb/case_form.html"
 
     @admin.display(description="Diagnoses")
     def diagnosed(self, case: Case) -> str:

@@ -179,4 +179,4 @@ def _sheet_rows(workbook: CalamineWorkbook, name: str) -> Iterator[Sequence[str]
 
 def _cell_text(cell: str | float | bool | date | datetime | time | timedelta) -> str:
     # Spreadsheets keep 15 digits; what follows them is the noise of binary fractions.
-    return number_text(float(f"{cell:.15g}")) if isinstance(cell, float) else str(cell)
+    return number_text(float(f"{cell:.15g}")) if isinstance(cell, float) else str(cell).replace("\0", "")

@@ -2,15 +2,16 @@
 
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
-from django.db import DatabaseError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db import DatabaseError
 
 from inference.errors import Refusal
 from inference.progress import Progress
+from kb.databases import is_behind
 from kb.files.table import LARGEST_FILE
 
 
@@ -31,10 +32,8 @@ class BayesideCommand(BaseCommand):
             return super().execute(*args, **options)
         except Refusal as refusal:
             raise CommandError(str(refusal)) from refusal
-        except DatabaseError:
-            if has_pending_migrations():
-                raise CommandError("The database is not set up for this release. Run the `migrate` command.") from None
-            raise
+        except DatabaseError as error:
+            raise CommandError(_database_problem(error)) from error
         except BrokenPipeError:
             # The reader, such as `head`, has had enough. Python must not try to flush to it again.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -48,9 +47,11 @@ class BayesideCommand(BaseCommand):
         return show
 
 
-def has_pending_migrations() -> bool:
-    executor = MigrationExecutor(connection)
-    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+def _database_problem(error: DatabaseError) -> str:
+    with suppress(DatabaseError, Refusal):
+        if is_behind():
+            return "The database is not set up for this release. Run the `migrate` command."
+    return f"The database did not do that: {error}"
 
 
 def file_data(path: Path) -> bytes:

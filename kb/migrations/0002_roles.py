@@ -5,7 +5,7 @@ from django.db import migrations
 
 def make_roles(apps: Any, schema_editor: Any) -> None:
     for name in ("Clinician", "Expert", "Knowledge engineer", "Held-out access", "Administrator"):
-        apps.get_model("auth", "Group").objects.get_or_create(name=name)
+        apps.get_model("auth", "Group").objects.using(schema_editor.connection.alias).get_or_create(name=name)
 
 
 class Migration(migrations.Migration):

@@ -1,8 +1,19 @@
+from typing import Self
+
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
 
 from inference.settings import METHODS, Settings
+
+
+class KnowledgeBaseQuerySet(models.QuerySet["KnowledgeBase"]):
+    def with_live(self) -> Self:
+        return self.select_related("live").defer("live__document")
+
+    def locked(self, *, skip: bool = False) -> Self:
+        """Until the transaction ends. With SQLite, the transaction itself is the lock."""
+        return self.select_for_update(no_key=True, skip_locked=skip)
 
 
 class KnowledgeBase(models.Model):
@@ -42,6 +53,8 @@ class KnowledgeBase(models.Model):
     inherited = models.ForeignKey("Learning", models.SET_NULL, null=True, blank=True, editable=False, related_name="+")
     import_choices = models.JSONField(default=dict, blank=True, editable=False)  # kept for the next case file
     held_out_looks = models.PositiveIntegerField(default=0, editable=False)
+
+    objects = KnowledgeBaseQuerySet.as_manager()
 
     class Meta:
         ordering = ["name", "code"]

@@ -4,6 +4,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from kb.models.fields import JSONText
 from kb.models.knowledge_base import KnowledgeBase
 
 
@@ -85,7 +86,7 @@ class Evaluation(models.Model):
     case_set = models.CharField(max_length=100)
     fingerprint = models.CharField(max_length=64)
     summary = models.JSONField()  # the few figures that lists show
-    report = models.JSONField()
+    report = JSONText()
     predictions = models.BinaryField()
     time = models.DateTimeField(auto_now=True)
 

@@ -26,6 +26,7 @@ class Job(models.Model):
     kind = models.CharField(max_length=20, choices=Kind)
     number = models.PositiveIntegerField(default=0)  # of the snapshot to cross-validate; 0 for the draft
     state = models.CharField(max_length=20, choices=State, default=State.WAITING)
+    attempts = models.PositiveSmallIntegerField(default=0)
     progress = models.FloatField(default=0)
     error = models.TextField(blank=True)
     heartbeat = models.DateTimeField(default=timezone.now)

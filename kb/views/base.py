@@ -50,7 +50,7 @@ def kb_page(permission: str) -> Callable[[View], View]:
             require(request.user, permission)
             kb = enter(
                 request,
-                get_object_or_404(KnowledgeBase.objects.select_related("live").defer("live__document"), code=code),
+                get_object_or_404(KnowledgeBase.objects.with_live(), code=code),
             )
             try:
                 return view(request, kb, **arguments)

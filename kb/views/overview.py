@@ -28,7 +28,7 @@ def history(request: Request, kb: KnowledgeBase) -> HttpResponse:
 @kb_page("kb.view_knowledgebase")
 def progress(request: Request, kb: KnowledgeBase, kind: str, number: int) -> HttpResponse:
     """Polled by a waiting page, which reloads when the job is gone. A post tries a failed job again."""
-    if request.method == "POST" and kind in jobs.WORK:
+    if request.method == "POST" and kind in jobs.WORK and jobs.pending(kb, kind, number):
         jobs.request(kb, kind, number=number)
     if job := jobs.pending(kb, kind, number):
         return render(request, "kb/parts/progress.html", {"kb": kb, "job": job})

@@ -52,7 +52,8 @@ def publish(request: Request, kb: KnowledgeBase, number: int) -> HttpResponse:
     snapshot, problems = get_object_or_404(kb.snapshots, number=number), []
     if request.method == "POST":
         try:
-            publishing.publish(snapshot, user=request.user, waiver=request.POST.get("waiver", ""))
+            replaces = int(seen) if (seen := request.POST.get("replaces", "")).isdecimal() else None
+            publishing.publish(snapshot, user=request.user, waiver=request.POST.get("waiver", ""), replaces=replaces)
             messages.success(request, f"{snapshot} is live.")
             return redirect(snapshot)
         except Refusal as refusal:

@@ -1,4 +1,6 @@
+import os
 import secrets
+import socket
 import subprocess
 import sys
 import threading
@@ -9,44 +11,66 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.models import Group, User
 from django.core.management import call_command
-from django.core.wsgi import get_wsgi_application
-from django.db import transaction
+from django.db import connection, transaction
 from django.urls import reverse
 from waitress import create_server
 
 from inference.errors import Refusal
+from kb.actions.backups import upgrade
+from kb.databases import starting_alone
 from kb.files.table import LARGEST_FILE
 from kb.management.base import BayesideCommand
 from kb.roles import ADMINISTRATOR
 
+LOOPBACK = "127.0.0.1"
+
 
 class Command(BayesideCommand):
-    help = "Run the site and its worker. On first use, load the examples and make a login."
+    help = "Run the site and its workers. On first use, load the examples and make a login."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--host", default=LOOPBACK, help="the address to listen on, if the proxy is elsewhere")
+        parser.add_argument("--proxy", default=LOOPBACK, help="the address of the proxy that serves HTTPS")
+        parser.add_argument("--workers", type=int, default=2, metavar="N", help="0 if they run elsewhere")
 
-    def handle(self, *, port: int, **_: Any) -> None:
+    def handle(self, *, port: int, host: str, proxy: str, workers: int, **_: Any) -> None:
+        public = settings.PUBLIC_ADDRESS
+        if host != LOOPBACK and not public:
+            raise Refusal("Patients' data leaves this machine only over HTTPS. Set BAYESIDE_URL, and use a proxy.")
         try:
-            server = create_server(
-                get_wsgi_application(),
-                host="127.0.0.1",
-                port=port,
-                threads=8,
-                max_request_body_size=LARGEST_FILE + 2**20,
-            )
-        except (OSError, ValueError, OverflowError) as error:
-            raise Refusal(f"Cannot listen on port {port} ({error}). Choose another with --port.") from None
-        call_command("migrate", verbosity=0)
+            listening = socket.create_server((host, port))
+        except (OSError, OverflowError) as error:
+            raise Refusal(f"Cannot listen on {host}, port {port} ({error}). Choose another with --port.") from None
+        with starting_alone():
+            self._set_up()
+        from bayeside.wsgi import application
+
+        behind_proxy = {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
+        server = create_server(
+            application,
+            sockets=[listening],
+            threads=8,
+            connection_limit=500,  # a browser keeps several open
+            max_request_body_size=LARGEST_FILE + 2**20,
+            **(behind_proxy if public else {}),
+        )
+        for number in range(workers):
+            threading.Thread(target=_keep_a_worker, args=[["--quick"] * (number % 2)], daemon=True).start()
+        reverse("admin:index")  # loads every page's code now, rather than during the first visit
+        address = f"http://{host}:{server.effective_port}/" + (f" behind {public.geturl()}/" if public else "")
+        data = f"its data in {settings.HOME}" if connection.vendor == "sqlite" else "its data in PostgreSQL"
+        self.stdout.write(f"Bayeside is at {address} with {data}")
+        self.stdout.flush()
+        server.run()
+
+    def _set_up(self) -> None:
+        if before := upgrade():
+            self.stderr.write(f"The database was upgraded. As it was before, it is kept in {before}.")
         if not User.objects.exists():
             call_command("examples", stdout=self.stderr)
             self.stdout.write(f"Log in as admin, with the password {_make_login()}")
             self.stdout.write("It is shown only this once. The command `changepassword admin` sets another.")
-        threading.Thread(target=_keep_a_worker, daemon=True).start()
-        reverse("admin:index")  # loads every page's code now, rather than during the first visit
-        self.stdout.write(f"Bayeside is at http://127.0.0.1:{server.effective_port}/ with its data in {settings.HOME}")
-        self.stdout.flush()
-        server.run()
 
 
 @transaction.atomic
@@ -56,13 +80,13 @@ def _make_login() -> str:
     return password
 
 
-def _keep_a_worker() -> None:
+def _keep_a_worker(options: list[str]) -> None:
     """In its own process, so that learning never slows a page down."""
-    command = [sys.executable, "-m", "bayeside", "worker", "--child"]
+    command = [sys.executable, "-P", "-m", "bayeside", "worker", "--child", *options]
+    paths = [str(settings.PACKAGE.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
     while True:
         # In its own session too, so that Ctrl+C ends it quietly, by closing its pipe.
-        with subprocess.Popen(
-            command, stdin=subprocess.PIPE, cwd=settings.PACKAGE.parent, start_new_session=True
-        ) as worker:
+        with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, start_new_session=True) as worker:
             worker.wait()
         time.sleep(1)

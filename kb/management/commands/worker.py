@@ -6,30 +6,35 @@ import time
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
-from django.db import DatabaseError, connection
+from django.db import Error, connection
 
 from kb import jobs
 from kb.management.base import BayesideCommand
+from kb.models import Job
 
 IDLE_SECONDS = 0.1
 logger = logging.getLogger(__name__)
 
 
 class Command(BayesideCommand):
-    help = "Learn and evaluate in the background. `serve` runs one of these."
+    help = "Import, learn and evaluate in the background. `serve` runs two of these."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--quick", action="store_true", help="leave cross-validation, the longest job, to another")
         parser.add_argument("--child", action="store_true", help=SUPPRESS)
 
-    def handle(self, *, child: bool, **_: Any) -> None:
+    def handle(self, *, quick: bool, child: bool, **_: Any) -> None:
         if child:
             threading.Thread(target=_leave_with_parent, daemon=True).start()
+        if hasattr(os, "nice"):
+            os.nice(10)  # a clinician's page comes first
+        kinds = [kind for kind in jobs.WORK if not (quick and kind == Job.Kind.VALIDATE)]
         while True:
             try:
-                if not jobs.run_next():
+                if not jobs.run_next(kinds):
                     jobs.forget_old_uploads()
                     time.sleep(IDLE_SECONDS)
-            except DatabaseError as error:
+            except Error as error:
                 logger.error("The worker cannot reach the database, and will try again: %s", error)
                 connection.close()
                 time.sleep(2)

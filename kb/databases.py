@@ -1,0 +1,85 @@
+"""Whole databases: their release, their rows, and what they leave on the disk."""
+
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+
+from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db.backends.sqlite3.base import DatabaseWrapper
+from django.db.migrations.executor import MigrationExecutor
+from django.db.models import Model
+from django.db.utils import ConnectionHandler
+
+from inference.errors import Refusal
+
+ROWS_AT_A_TIME = 200
+_START_UP_LOCK = 0xBA7E5
+
+
+@contextmanager
+def sqlite_file(path: Path | str) -> Iterator[str]:
+    """Gives an alias by which this thread can use the file as a database."""
+    alias, given = f"file-{uuid.uuid4()}", {"ENGINE": "django.db.backends.sqlite3", "NAME": path}
+    connections[alias] = DatabaseWrapper(ConnectionHandler({DEFAULT_DB_ALIAS: given}).settings[DEFAULT_DB_ALIAS], alias)
+    try:
+        yield alias
+    finally:
+        connections[alias].close()
+        del connections[alias]
+
+
+def is_behind(alias: str = DEFAULT_DB_ALIAS) -> bool:
+    """Whether it needs migrating. One that a later release has migrated is refused."""
+    executor = MigrationExecutor(connections[alias])
+    loader = executor.loader
+    if loader.applied_migrations.keys() - loader.disk_migrations.keys():
+        raise Refusal("This database is from a later release of Bayeside. Upgrade first.")
+    return bool(executor.migration_plan(loader.graph.leaf_nodes()))
+
+
+def is_set_up(alias: str = DEFAULT_DB_ALIAS) -> bool:
+    return "kb_knowledgebase" in connections[alias].introspection.table_names()
+
+
+def migrate_file(alias: str) -> None:
+    if is_behind(alias):
+        executor = MigrationExecutor(connections[alias])
+        executor.migrate(executor.loader.graph.leaf_nodes())
+
+
+def replace_rows(models: Sequence[type[Model]], source: str, target: str) -> None:
+    """Call it in a transaction of the target. Rows keep their keys and times, which saving them would not."""
+    database = connections[target]
+    with database.cursor() as cursor:
+        for model in models:
+            table, fields = database.ops.quote_name(model._meta.db_table), model._meta.concrete_fields
+            columns = ", ".join(database.ops.quote_name(str(field.column)) for field in fields)
+            cursor.execute(f"DELETE FROM {table}")
+            query = model._base_manager.using(source).order_by().values_list(*(field.attname for field in fields))
+            rows = query.iterator(ROWS_AT_A_TIME)
+            while chunk := list(islice(rows, ROWS_AT_A_TIME)):
+                cursor.executemany(
+                    f"INSERT INTO {table} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})",
+                    [[f.get_db_prep_save(v, database) for f, v in zip(fields, row, strict=True)] for row in chunk],
+                )
+
+
+def forget_deleted_rows() -> None:
+    """A deleted row stays readable in the database's files until they are written again."""
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM")
+        if connection.vendor == "sqlite":
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+@contextmanager
+def starting_alone() -> Iterator[None]:
+    """Of several servers that share PostgreSQL and start together, one sets it up while the others wait."""
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("SELECT pg_advisory_lock(%s)", [_START_UP_LOCK])
+    try:
+        yield
+    finally:
+        connection.close()  # which ends the lock

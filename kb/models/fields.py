@@ -1,0 +1,14 @@
+import json
+from typing import Any
+
+from django.db import models
+
+
+class JSONText(models.TextField[Any, Any]):
+    """JSON that keeps the order of its keys, which PostgreSQL's own type does not."""
+
+    def from_db_value(self, value: str, *_: Any) -> Any:
+        return json.loads(value)
+
+    def get_prep_value(self, value: Any) -> str:
+        return json.dumps(value)
