@@ -29,9 +29,15 @@ def logistic(score: Floats) -> Floats:
     return probability
 
 
+def row_maxima(scores: Real) -> Real:
+    """Along the last axis, which is kept. NumPy is several times quicker down long columns than along short rows."""
+    highest: Real = np.asfortranarray(scores).max(axis=-1, keepdims=True)
+    return highest
+
+
 def normalised(scores: Floats) -> Floats:
     """Each row's exponentials, scaled to sum to 1. A row that is all minus infinity gives zeros."""
-    highest = scores.max(axis=1, keepdims=True)
+    highest = row_maxima(scores)
     powers: Floats = np.exp(scores - np.where(np.isfinite(highest), highest, 0))
     powers /= np.maximum(powers.sum(axis=1, keepdims=True), 1)
     return powers

@@ -14,6 +14,8 @@ from inference.vocabulary import Finding, Vocabulary, number_text
 
 def read_value(finding: Finding, value: object) -> float:
     """Text is read as in a case file. None and NaN are blank."""
+    if isinstance(value, str):
+        return read_answer(finding, value)
     if isinstance(value, Real) and not isinstance(value, bool):
         if math.isinf(number := float(value)):
             raise Refusal("Infinity is not an answer.")
@@ -29,8 +31,7 @@ def read_patient(vocabulary: Vocabulary, given: Mapping[str, object]) -> tuple[F
     names: dict[int, str] = {}
     for name, value in given.items():
         try:
-            at = vocabulary.finding_by_code.get(name)
-            at = vocabulary.finding_by_code[vocabulary.finding(name).code] if at is None else at
+            at = vocabulary.position(name)
             if names.setdefault(at, name) != name:
                 raise Refusal(f"This is the same finding as {names[at]}.")
             patient[0, at] = read_value(vocabulary.findings[at], value)

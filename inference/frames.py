@@ -1,9 +1,11 @@
 """Scoring a pandas DataFrame."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from inference.arrays import Floats
 from inference.document import from_document
@@ -12,6 +14,9 @@ from inference.errors import Refusal, quoted, refuse_any
 from inference.knowledge import Knowledge
 from inference.settings import Method
 from inference.vocabulary import CASE_COLUMNS, Finding, Vocabulary
+
+SMALL_CODES = 10  # whole numbers below this serve as their own positions
+SAMPLE = 16  # the first cells, which show whether a column repeats its objects
 
 
 def load(path: str | Path) -> Knowledge:
@@ -26,20 +31,22 @@ def predict(knowledge: Knowledge, patients: pd.DataFrame, method: Method | None 
 
 
 def answers_in(patients: pd.DataFrame, vocabulary: Vocabulary) -> Floats:
-    answers, problems, seen = np.full((len(patients), len(vocabulary.findings)), np.nan, order="F"), [], set()
+    answers, problems = np.empty((len(vocabulary.findings), len(patients))), []
+    blank = set(range(len(vocabulary.findings)))
     for header, column in patients.items():
         if header in CASE_COLUMNS or str(header).startswith("outcome:"):
             continue
         try:
-            finding = vocabulary.finding(str(header))
-            if finding.code in seen:
+            finding = vocabulary.findings[at := vocabulary.position(str(header))]
+            if at not in blank:
                 raise Refusal(f"Another column is {finding.code} too.")
-            seen.add(finding.code)
-            answers[:, vocabulary.finding_by_code[finding.code]] = _read(finding, column)
+            blank.remove(at)
+            answers[at] = _read(finding, column)
         except Refusal as refusal:
             problems.append(f"Column {quoted(header)}: {refusal}")
     refuse_any(problems)
-    return answers
+    answers[list(blank)] = np.nan
+    return answers.T
 
 
 def _read(finding: Finding, column: pd.Series) -> Floats:
@@ -50,6 +57,36 @@ def _read(finding: Finding, column: pd.Series) -> Floats:
         return numbers
     if finding.is_number and bool in set(map(type, column)):
         raise Refusal("True and false are not numbers.")
-    # Each distinct value is read once. A missing one has position -1.
-    positions, distinct = pd.factorize(column)
-    return np.array([*(read_value(finding, value) for value in distinct), np.nan])[positions]
+    codes, values = _coded(column)
+    answers: dict[object, float] = {}
+    for code, value in enumerate(values):
+        try:
+            if value not in answers and not pd.isna(value):
+                answers[value] = read_value(finding, value)
+        except Refusal:
+            if code in codes:
+                raise
+    return np.array([*(answers.get(value, np.nan) for value in values), np.nan]).take(codes)
+
+
+def _coded(column: pd.Series) -> tuple[NDArray[Any], list[Any]]:
+    """Each cell's position in a short list of values, or -1 for a blank. The list may hold values that no cell has."""
+    cells = column.values
+    if isinstance(cells, pd.Categorical):
+        return cells.codes, cells.categories.tolist()
+    if isinstance(cells, np.ndarray | pd.arrays.StringArray):
+        cells = np.asarray(cells)
+        if cells.dtype.kind == "i" and cells.min(initial=0) == 0 and (highest := cells.max(initial=0)) < SMALL_CODES:
+            return cells, list(range(highest + 1))
+        if cells.dtype.kind == "O" and len(set(map(id, cells[:SAMPLE]))) < SAMPLE // 2:
+            return _by_identity(cells)
+    codes, values = pd.factorize(column)
+    return codes, values.tolist()
+
+
+def _by_identity(cells: NDArray[np.object_]) -> tuple[NDArray[Any], list[Any]]:
+    """A column from a file holds the same few objects many times, and addresses are quicker to compare than texts."""
+    codes, addresses = pd.factorize(np.frombuffer(cells.tobytes(), np.intp))
+    examples = np.empty(len(addresses), np.intp)
+    examples[codes] = np.arange(len(cells))
+    return codes, cells[examples].tolist()

@@ -36,8 +36,18 @@ class Grid:
         return np.repeat(np.arange(len(self.widths)), self.widths)
 
     @cached_property
-    def _number_columns(self) -> list[tuple[int, Floats]]:
-        return [(self.vocabulary.finding_by_code[code], np.array(cuts)) for code, cuts in self.cuts.items()]
+    def positions(self) -> Indices:
+        """The position of each cell among its finding's."""
+        return np.arange(self.size) - self.starts[self.finding_of]
+
+    @cached_property
+    def _bands(self) -> list[tuple[int, Floats, Floats]]:
+        """Each number finding's position, edges and cells. NaN sorts last, so as a last edge it sets blanks apart."""
+        numbers = ((self.vocabulary.finding_by_code[code], cuts) for code, cuts in self.cuts.items())
+        return [
+            (at, np.array([*cuts, np.nan]), np.append(np.arange(len(cuts) + 1), np.nan) + self.starts[at])
+            for at, cuts in numbers
+        ]
 
     def rows(self, finding: Finding) -> slice:
         at = self.vocabulary.finding_by_code[finding.code]
@@ -63,14 +73,11 @@ class Grid:
 
     def cells(self, answers: Floats) -> Indices:
         """Patients × findings: the cell of each answer. A blank is the cell after the last."""
-        blank = np.isnan(answers)
-        with np.errstate(invalid="ignore"):
-            cells = answers.astype(np.intp, order="C")
-        for at, cuts in self._number_columns:
-            cells[:, at] = np.searchsorted(cuts, answers[:, at], side="right")
-        cells += self.starts
-        np.putmask(cells, blank, self.size)
-        return cells
+        cells: Floats = answers + self.starts.astype(float)
+        for at, edges, cell_of in self._bands:
+            cells[:, at] = cell_of[edges.searchsorted(answers[:, at], side="right")]
+        np.fmin(cells, self.size, out=cells)  # which changes only NaN
+        return cells.astype(np.intp, order="C")
 
     def indicator(self, cells: Indices, values: Real | None = None) -> csr_array:
         """Patients × (cells + 1), holding 1 (or the value given for it) at each answer."""
@@ -92,8 +99,8 @@ class Grid:
         """A grid with more band edges, and the cell of this grid that each of its cells lies in."""
         cuts = {code: sorted({*own, *more_cuts.get(code, ())}) for code, own in self.cuts.items()}
         finer = Grid(self.vocabulary, cuts)
-        parents = np.arange(finer.size) - finer.starts[finer.finding_of]
-        for at, own in self._number_columns:
-            finding = self.vocabulary.findings[at]
-            parents[finer.rows(finding)] = np.searchsorted(own, [-np.inf, *cuts[finding.code]], side="right")
+        parents = finer.positions.copy()
+        for code, own in self.cuts.items():
+            rows = finer.rows(self.vocabulary.finding(code))
+            parents[rows] = np.searchsorted(own, [-np.inf, *cuts[code]], side="right")
         return finer, parents + self.starts[finer.finding_of]

@@ -79,6 +79,8 @@ def read_choice(finding: Finding, text: str) -> float:
 
 def read_answer(finding: Finding, text: str, *, decimal_comma: bool = False) -> float:
     """A number, a choice's position, or NaN for a blank. A declared answer wins over a spelling of blank."""
+    if text in finding.answer_by_code:
+        return finding.answer_by_code[text]
     spelling = plain(text)
     declared = folded(text) in finding.answer_by_spelling or (finding.kind == "yes_no" and spelling in NO)
     if spelling in BLANKS and not declared:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inference.arrays import Real
+from inference.arrays import Real, row_maxima
 
 
 def rival_shares(prior: Real) -> Real:
@@ -24,7 +24,7 @@ class Rivals:
 
     @classmethod
     def of(cls, evidence: Real, shares: Real) -> "Rivals":
-        highest = np.maximum(evidence.max(axis=-1, keepdims=True), np.finfo(evidence.dtype).min)
+        highest = np.maximum(row_maxima(evidence), np.finfo(evidence.dtype).min)
         powers = np.exp(evidence - highest)
         pooled = powers @ shares + np.sqrt(np.finfo(evidence.dtype).tiny)
         return cls(np.log(pooled) + highest, powers, pooled)

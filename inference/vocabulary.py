@@ -191,10 +191,16 @@ class Vocabulary:
     def shown_diagnoses(self) -> list[Diagnosis]:
         return sorted(self.diagnoses, key=attrgetter("order"))
 
-    def finding(self, spelling: str) -> Finding:
+    def position(self, spelling: str) -> int:
+        """Where the finding with this code, name or synonym is."""
+        if spelling in self.finding_by_code:
+            return self.finding_by_code[spelling]
         if (at := self.finding_by_spelling.get(folded(spelling))) is None:
             raise Refusal(f"There is no finding {quoted(spelling)}.{suggestion(spelling, self.finding_by_code)}")
-        return self.findings[at]
+        return at
+
+    def finding(self, spelling: str) -> Finding:
+        return self.findings[self.position(spelling)]
 
     def diagnosis(self, spelling: str) -> Diagnosis:
         if (at := self.diagnosis_by_spelling.get(folded(spelling))) is None:

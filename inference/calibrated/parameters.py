@@ -56,8 +56,9 @@ def load(overlap: Floats, strength: float, crowding: float) -> Floats:
 
 def discounts(answered: Real, load: Real) -> Real:
     """Patients × findings: 1 for an answer on its own, and less as overlapping ones are given. 0 for a blank."""
-    shares: Real = answered / (1 + answered @ load.T)
-    return shares
+    shares: Real = answered @ load.T
+    shares += 1
+    return np.divide(answered, shares, out=shares)
 
 
 def completeness(answered: Real, learned_findings: Real) -> Real:

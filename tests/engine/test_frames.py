@@ -1,0 +1,78 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from inference.errors import Refusal
+from inference.frames import answers_in
+from inference.grid import Grid
+from inference.vocabulary import Answer, Diagnosis, Finding, Vocabulary
+
+VOCABULARY = Vocabulary(
+    (
+        Finding(code="age", kind="number", minimum=0, maximum=120),
+        Finding(code="fever"),
+        Finding(code="grade", kind="choice", answers=tuple(Answer(code=code) for code in ("1", "3", "10"))),
+    ),
+    (Diagnosis(code="gout"),),
+)
+BLANK = np.nan
+
+
+def read(code, column):
+    return answers_in(pd.DataFrame({code: column}), VOCABULARY)[:, VOCABULARY.position(code)]
+
+
+@pytest.mark.parametrize("dtype", [object, "str", "string", "category"])
+@pytest.mark.parametrize("times", [0, 1, 50])
+def test_text_is_read_alike_however_the_column_holds_it(dtype, times):
+    column = pd.Series(["yes", None, "No", "?", "yes"] * times, dtype=dtype)
+    for rows in (slice(None), slice(None, None, -2)):
+        np.testing.assert_array_equal(read("fever", column[rows]), ([1, BLANK, 0, BLANK, 1] * times)[rows])
+
+
+@pytest.mark.parametrize("repeated", [0, 100])
+def test_equal_texts_need_not_be_one_object(repeated):
+    column = pd.Series(["no"] * repeated + ["YES".lower() for _ in range(100)] + [pd.NA, pd.NaT, BLANK], dtype=object)
+    np.testing.assert_array_equal(read("fever", column), [0] * repeated + [1] * 100 + [BLANK] * 3)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint8", "int64", "Int64", "float32", object, "category"])
+def test_a_whole_number_is_an_answers_code_and_not_its_position(dtype):
+    np.testing.assert_array_equal(read("grade", pd.Series([3, 1, 3], dtype=dtype)), [2, 0, 2])
+    np.testing.assert_array_equal(read("grade", pd.Series([10, 1], dtype=dtype)), [1, 0])
+
+
+def test_a_category_that_nobody_has_is_not_refused():
+    np.testing.assert_array_equal(read("fever", pd.Categorical(["yes", None], ["perhaps", "yes"])), [1, BLANK])
+
+
+@pytest.mark.parametrize(
+    ("code", "column", "message"),
+    [
+        ("fever", pd.Categorical(["yes", "perhaps"]), "perhaps"),
+        ("fever", pd.Series([pd.NA, *["yes"] * 100, "perhaps"], dtype="string"), "perhaps"),
+        ("grade", [1, 2, 3], "“2” is not an answer"),
+        ("grade", [1, -1], "“-1” is not an answer"),
+        ("age", pd.Series([1, True], dtype=object), "True and false"),
+        ("age", pd.Categorical([1, 200]), "above the highest"),
+    ],
+)
+def test_one_bad_cell_is_refused(code, column, message):
+    with pytest.raises(Refusal, match=message):
+        read(code, column)
+
+
+def test_a_finding_with_no_column_is_blank_and_one_with_two_is_refused():
+    frame = pd.read_csv(io.StringIO("case_id,Fever\na,yes\nb,\n"))
+    np.testing.assert_array_equal(answers_in(frame, VOCABULARY), [[BLANK, 1, BLANK], [BLANK] * 3])
+    with pytest.raises(Refusal, match="Another column is fever too"):
+        answers_in(frame.assign(fever="no"), VOCABULARY)
+
+
+@pytest.mark.parametrize(("cuts", "bands"), [([16, 40], [0, 0, 1, 2, 2]), ([], [0] * 5)])
+def test_every_number_has_a_band_and_only_a_blank_has_none(cuts, bands):
+    grid, answers = Grid(VOCABULARY, {"age": cuts}), np.full((6, 3), BLANK)
+    answers[:5, 0] = -np.inf, 15.9, 16, 40, np.inf
+    assert grid.cells(answers).tolist() == [[band, grid.size, grid.size] for band in [*bands, grid.size]]
