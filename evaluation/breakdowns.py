@@ -57,7 +57,7 @@ def confusions(truth: Floats, predicted: Floats, diagnoses: Sequence[str]) -> li
 
 def subgroups(grid: Grid, known: Floats, truth: Floats, predicted: Floats, drawn: Floats) -> dict[str, Any]:
     """By finding and then by answer or band. Only the size of a small group is given."""
-    members = grid.indicator(grid.cells(known))[:, :-1].T.tocsr()
+    members = grid.indicator(grid.cells(known)).T
     losses, right = pair_losses(truth, predicted).sum(axis=1), first_is_right(truth, predicted)
     sizes, own, firsts = members.sum(axis=1), members @ losses, members @ right
     with np.errstate(all="ignore"):

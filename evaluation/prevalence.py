@@ -5,7 +5,6 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from evaluation.breakdowns import FEWEST_CASES
 from evaluation.calibration import Tally
@@ -33,8 +32,8 @@ class Estimates:
     @classmethod
     def of(cls, rows: Indices, truth: Floats, predicted: Floats, times: Floats) -> "Estimates":
         p, sides = clipped(predicted).T, np.array([truth.T, 1 - truth.T])
-        drawn = times[rows]
-        sums = np.array([sides * p**power @ drawn for power in range(3)])
+        terms = np.array([sides * p**power for power in range(3)])
+        sums = np.tensordot(terms, times if len(rows) == len(times) else times[rows], axes=1)
         bands = np.array([band_totals(y, x) for y, x in zip(truth.T, predicted.T, strict=True)])
         return cls(
             rows,
@@ -50,17 +49,13 @@ class Estimates:
 
 
 def prevalence_report(knowledge: Knowledge, cases: Cases, predicted: Floats, drawn: Floats) -> dict[str, Any]:
-    # On a busy machine, hundreds of small products would each wait for a second thread.
-    with threadpool_limits(1):
-        return _report(knowledge, cases, predicted, drawn)
-
-
-def _report(knowledge: Knowledge, cases: Cases, predicted: Floats, drawn: Floats) -> dict[str, Any]:
     truth, sections = cases.truth, sections_of_tests(knowledge.vocabulary, cases.answers)
     times = np.hstack([np.ones((len(cases), 1)), drawn[:, :MOST_RESAMPLES]])
     whole = _fits(Estimates.of(np.arange(len(cases)), truth, predicted, times), truth)
     parts = {
-        kept: Estimates.of(rows, truth[rows], knowledge.predict(answers), times)
+        kept: Estimates.of(
+            rows, truth[rows], predicted[rows] if len(kept) == len(sections) else knowledge.predict(answers), times
+        )
         for kept, rows, answers in by_combination(sections, cases.answers)
     }
     each = {kept: _fits(part, truth) for kept, part in parts.items()}

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from evaluation import breakdowns, paper
 from evaluation.blanks import by_method_and_share
@@ -21,6 +22,12 @@ from inference.settings import METHODS
 
 def evaluate(knowledge: Knowledge, cases: Cases) -> tuple[dict[str, Any], Predictions]:
     """The report, which names no case, and the predictions behind it."""
+    # On a busy machine, hundreds of small products would each wait for a second thread.
+    with threadpool_limits(1):
+        return _evaluate(knowledge, cases)
+
+
+def _evaluate(knowledge: Knowledge, cases: Cases) -> tuple[dict[str, Any], Predictions]:
     truth, predicted, authored = cases.truth, knowledge.predict(cases.answers), knowledge.authored
     diagnoses = list(knowledge.vocabulary.diagnosis_by_code)
     predictions = Predictions(list(cases.ids), diagnoses, truth, predicted)
@@ -34,6 +41,8 @@ def evaluate(knowledge: Knowledge, cases: Cases) -> tuple[dict[str, Any], Predic
     if not len(cases):
         return report | {"log_loss": None, "calibration_gap": None}, predictions
     drawn, known = resamples(len(cases)), authored.derivations.known(cases.answers)
+    whole = {m: predicted if m == authored.settings.method else knowledge.predict(cases.answers, m) for m in METHODS}
+    overall = _detail(truth, predicted, drawn)
     exclusions = {
         rule.sentence(): int((rule.fires(known) & (truth[:, rule.column] > 0)).sum())
         for rule in authored.parsed_rules
@@ -42,7 +51,7 @@ def evaluate(knowledge: Knowledge, cases: Cases) -> tuple[dict[str, Any], Predic
     return report | {
         **headline_measures(truth, predicted),
         "first_right": float(breakdowns.first_is_right(truth, predicted).mean()),
-        "overall": _detail(truth, predicted, drawn),
+        "overall": overall,
         "diagnoses": {code: _detail(truth[:, [at]], predicted[:, [at]], drawn) for at, code in enumerate(diagnoses)},
         "confusions": breakdowns.confusions(truth, predicted, diagnoses),
         "subgroups": breakdowns.subgroups(knowledge.learned.counts.grid, known, truth, predicted, drawn),
@@ -51,11 +60,11 @@ def evaluate(knowledge: Knowledge, cases: Cases) -> tuple[dict[str, Any], Predic
         ),
         "true_diagnoses_excluded": int((knowledge.excluded(cases.answers) & (truth > 0)).sum()),
         "excluded_by_rule": [{"rule": rule, "cases": count} for rule, count in exclusions.items() if count],
-        "methods": by_method_and_share(knowledge, cases),
+        "methods": by_method_and_share(knowledge, cases, whole),
         "top_five": paper.top_five(truth, predicted),
         **paper.sensitivity_and_specificity(truth, predicted),
-        "roc": paper.roc(truth, predicted),
-        "paper": {m: paper.tables(truth, knowledge.predict(cases.answers, m), diagnoses) for m in METHODS},
+        "roc": overall.get("roc") or paper.roc(truth, predicted),
+        "paper": {method: paper.tables(truth, own, diagnoses) for method, own in whole.items()},
         "prevalence": prevalence_report(knowledge, cases, predicted, drawn),
     }, predictions
 

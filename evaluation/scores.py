@@ -6,7 +6,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array
 
 from evaluation.measures import clipped, pair_losses
 from evaluation.resampling import Estimate, estimate, with_interval
@@ -39,26 +39,28 @@ def scores(truth: Floats, predicted: Floats, drawn: Floats) -> dict[str, Estimat
     }
 
 
-def _by_level(levels: Indices, values: Floats, count: int) -> csr_array:
+def _by_level(levels: Indices, values: Floats, count: int) -> csc_array:
     """Levels × patients: the sum of each patient's values at each level."""
     patients = np.broadcast_to(np.arange(len(values))[:, None], values.shape)
     used = values != 0
-    return csr_array((values[used], (levels[used], patients[used])), shape=(count, len(values)))
+    return csc_array((values[used], (levels[used], patients[used])), shape=(count, len(values)))
 
 
 def _auroc(truth: Floats, predicted: Floats) -> Callable[[Floats], Floats]:
     """As in the paper's ROC, a possible diagnosis counts as made."""
     made = truth > 0
-    # Only the order against the made diagnoses matters: odd levels are their values, even ones the gaps between.
+    # Only the order against the made diagnoses matters, so their values are the levels. Any other pair is below
+    # every level from its own on, and a tie is half below.
     steps = np.unique(predicted[made])
-    levels = np.searchsorted(steps, predicted, "left") + np.searchsorted(steps, predicted, "right")
-    positives = _by_level(levels // 2, made.astype(float), len(steps))
-    negatives = _by_level(levels, (~made).astype(float), 2 * len(steps) + 1)
+    left = np.searchsorted(steps, predicted)
+    right = left + (np.append(steps, np.nan)[left] == predicted)
+    positives = _by_level(left, made.astype(float), len(steps) + 1)
+    negatives = _by_level(left, ~made / 2, len(steps) + 1) + _by_level(right, ~made / 2, len(steps) + 1)
 
     def area(times: Floats) -> Floats:
-        positive, negative = positives @ times, negatives @ times
-        below = negative.cumsum(axis=0)[1::2] - negative[1::2] / 2
-        areas: Floats = (positive * below).sum(axis=0) / (positive.sum(axis=0) * negative.sum(axis=0))
+        positive, below = positives @ times, negatives @ times
+        np.cumsum(below, axis=0, out=below)
+        areas: Floats = np.einsum("lr,lr->r", positive, below) / (positive.sum(axis=0) * below[-1])
         return areas
 
     return area
@@ -73,7 +75,7 @@ def _slope_and_intercept(truth: Floats, predicted: Floats, drawn: Floats) -> dic
     place = (x - nodes[0]) / (nodes[1] - nodes[0])
     left = np.minimum(place.astype(np.intp), NODES - 2)
     masses = (_by_level(left, left + 1 - place, NODES) + _by_level(left + 1, place - left, NODES)) @ drawn
-    fitted = {}
+    resampled_sums, fitted = sums @ drawn, {}
     for name, with_slope in (("slope", True), ("intercept", False)):
         own = _newton(
             x.reshape(-1, 1),
@@ -82,7 +84,7 @@ def _slope_and_intercept(truth: Floats, predicted: Floats, drawn: Floats) -> dic
             np.array([[0.0], [1.0]]),
             with_slope,
         )
-        resampled = _newton(nodes[:, None], masses, sums @ drawn, own, with_slope)
+        resampled = _newton(nodes[:, None], masses, resampled_sums, own, with_slope)
         fitted[name] = with_interval(own[int(with_slope), 0], resampled[int(with_slope)])
     return fitted
 
