@@ -17,16 +17,24 @@ SMALL = 300
 Curve = Sequence[Mapping[str, Any]]
 
 
+def _on_shares(label: str, across: str, up: Axis, width: int = SMALL) -> Plot:
+    return Plot(label, Axis.of_shares(across), up, width, round(0.8 * width))
+
+
+def _diagonal_and_intervals(plot: Plot, curve: Curve = ()) -> None:
+    plot.line([(0, 0), (1, 1)], "ideal")
+    for point in curve:
+        if point["low"] is not None:
+            plot.line([(point["predicted"], point["low"]), (point["predicted"], point["high"])], "interval")
+
+
 def _calibration(curve: Curve, width: int, spread: Sequence[int] = ()) -> Plot:
-    axes = Axis.of_shares("Predicted probability"), Axis.of_shares("Diagnosis was made")
-    plot = Plot("Calibration plot", *axes, width, round(0.8 * width))
+    plot = _on_shares("Calibration plot", "Predicted probability", Axis.of_shares("Diagnosis was made"), width)
     for at, count in enumerate(spread):
         # By the square root, or the many predictions near 0 would flatten all the others.
         middle = (at + 0.5) / len(spread)
         plot.line([(middle, 0), (middle, 0.25 * math.sqrt(count / max(spread)))], "spread")
-    plot.line([(0, 0), (1, 1)], "ideal")
-    for point in curve:
-        plot.line([(point["predicted"], point["low"]), (point["predicted"], point["high"])], "interval")
+    _diagonal_and_intervals(plot, curve)
     return plot
 
 
@@ -51,12 +59,8 @@ def overlay_plot(pair: Mapping[str, Any], before: object, after: object, width: 
 
 
 def prevalence_plot(fit: Mapping[str, Any]) -> str:
-    axes = Axis.of_shares("Predicted probability"), Axis.of_shares("Prevalence")
-    plot = Plot("Prevalence against probability", *axes, SMALL, round(0.8 * SMALL))
-    plot.line([(0, 0), (1, 1)], "ideal")
-    for point in fit["observed"]:
-        if point["low"] is not None:
-            plot.line([(point["predicted"], point["low"]), (point["predicted"], point["high"])], "interval")
+    plot = _on_shares("Prevalence against probability", "Predicted probability", Axis.of_shares("Prevalence"))
+    _diagonal_and_intervals(plot, fit["observed"])
     curve = prevalence_curve(Group(**fit["having"]), Group(**fit["others"]))
     plot.line(zip(PROBABILITIES[::2].tolist(), curve[::2].tolist(), strict=True), "earlier", "Fitted betas")
     _draw(plot, fit["observed"], "main", "Observed")
@@ -64,10 +68,8 @@ def prevalence_plot(fit: Mapping[str, Any]) -> str:
 
 
 def roc_plot(roc: Mapping[str, Any]) -> str:
-    plot = Plot(
-        "ROC curve", Axis.of_shares("False positive"), Axis.of_shares("True positive"), SMALL, round(0.8 * SMALL)
-    )
-    plot.line([(0, 0), (1, 1)], "ideal")
+    plot = _on_shares("ROC curve", "False positive", Axis.of_shares("True positive"))
+    _diagonal_and_intervals(plot)
     plot.line(zip(roc["false_positive"], roc["true_positive"], strict=True), "main")
     return plot.svg()
 
@@ -75,7 +77,7 @@ def roc_plot(roc: Mapping[str, Any]) -> str:
 def decision_plot(curve: Mapping[str, list[float]]) -> str:
     best = max(*curve["model"], *curve["everyone"], 1e-3)
     benefit = Axis.around("Net benefit", [-best / 10, best])
-    plot = Plot("Decision curve", Axis.of_shares("Threshold for acting"), benefit, SMALL, round(0.8 * SMALL))
+    plot = _on_shares("Decision curve", "Threshold for acting", benefit)
     plot.line(zip(curve["threshold"], curve["model"], strict=True), "main", "Model")
     everyone = [point for point in zip(curve["threshold"], curve["everyone"], strict=True) if point[1] >= benefit.low]
     plot.line(everyone, "earlier", "Everyone")

@@ -6,7 +6,6 @@ from typing import Any
 
 from evaluation.prevalence_curve import MEASURES
 from evaluation.report_tables import TOO_FEW, with_range
-from evaluation.resampling import Estimate
 from evaluation.sections import MOST_COMBINATIONS
 from evaluation.tables import Table, figure, percent
 from inference.vocabulary import Vocabulary
@@ -76,18 +75,13 @@ def _table(title: str, note: str, first: str, fits: Named) -> Table:
     return Table(title, note, headers, rows)
 
 
-def _percent_range(estimate: Estimate) -> str:
-    value, low, high = (percent(estimate[part], 1) for part in ("value", "low", "high"))
-    return value if estimate["low"] is None else f"{value} ({low} to {high})"
-
-
 def _cells(fit: dict[str, Any]) -> list[str]:
     if not fit["fitted"]:
         return [TOO_FEW if fit["too_few"] else NO_SPREAD, *[""] * len(MEASURES)]
     return [
         with_range(fit["slope"], 2),
         with_range(fit["intercept"], 2),
-        _percent_range(fit["mean_difference"]),
-        _percent_range(fit["matched_difference"]),
+        with_range(fit["mean_difference"], 1, percent),
+        with_range(fit["matched_difference"], 1, percent),
         ">0.999" if (fit["psi"] or 0) > 0.999 else figure(fit["psi"]),
     ]

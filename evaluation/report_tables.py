@@ -1,6 +1,6 @@
 """The tables of a report that go beyond the paper's."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from evaluation.blanks import SHARES
@@ -14,8 +14,8 @@ from inference.vocabulary import Finding, Vocabulary
 TOO_FEW = "too few cases"
 
 
-def with_range(estimate: Estimate, digits: int = 3) -> str:
-    value, low, high = (figure(estimate[part], digits) for part in ("value", "low", "high"))
+def with_range(estimate: Estimate, digits: int = 3, worded: Callable[[float | None, int], str] = figure) -> str:
+    value, low, high = (worded(estimate[part], digits) for part in ("value", "low", "high"))
     return value if estimate["low"] is None else f"{value} ({low} to {high})"
 
 

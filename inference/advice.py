@@ -40,7 +40,7 @@ class Possibilities:
                     [value] if test.comparison in ("<", ">=") else [value, np.nextafter(value, np.inf)]
                 )
         grid, _ = model.grid.refined({code: [*counts.grid.cuts[code], *edges[code]] for code in model.grid.cuts})
-        values = (np.arange(grid.size) - grid.starts[grid.finding_of]).astype(float)
+        values = grid.positions.astype(float)
         for code, cuts in grid.cuts.items():
             values[grid.rows(grid.vocabulary.finding(code))] = [np.nextafter(cuts[0], -np.inf) if cuts else 0, *cuts]
         learned = knowledge.learned.calibration.grid.refined(grid.cuts)[1]

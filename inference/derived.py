@@ -27,6 +27,11 @@ class Derived:
 class Derivations:
     derived: list[Derived]  # each comes after those that it uses
 
+    @property
+    def replaced_parts(self) -> set[int]:
+        """The findings that a derived one counts in place of."""
+        return {part for one in self.derived if one.replaces_parts for part in one.parts}
+
     def known(self, answers: Floats) -> Floats:
         """The answers with every derived one filled in. One that was entered stands until its parts decide it."""
         if not self.derived:

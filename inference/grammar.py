@@ -125,8 +125,8 @@ class _Builder:
 
     def _finding(self, name: Token) -> tuple[Finding, int]:
         with _located(name):
-            finding = self.vocabulary.finding(_unquoted(name))
-        return finding, self.vocabulary.finding_by_code[finding.code]
+            column = self.vocabulary.position(_unquoted(name))
+        return self.vocabulary.findings[column], column
 
     def _test(self, form: str, name: Token, *rest: Token) -> Test:
         finding, column = self._finding(name)

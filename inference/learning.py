@@ -14,7 +14,7 @@ from inference.vocabulary import Vocabulary
 
 def _learned_from(vocabulary: Vocabulary) -> list[int]:
     """The findings that have weights, and their parts. So adding a criteria set changes no weight."""
-    parts = {part for one in derivations(vocabulary).derived if one.replaces_parts for part in one.parts}
+    parts = derivations(vocabulary).replaced_parts
     return [at for at, finding in enumerate(vocabulary.findings) if finding.has_weights or at in parts]
 
 

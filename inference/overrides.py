@@ -38,7 +38,7 @@ class Overriding:
         grid, parents = learned.refined(edges)
         ratios, off = np.full((grid.size, states), np.nan), np.zeros((grid.size, states), bool)
         for override in overrides:
-            rows = grid.rows_for(vocabulary.findings[vocabulary.finding_by_code[override.finding]], override.answer)
+            rows = grid.rows_for(vocabulary.finding(override.finding), override.answer)
             ratios[rows, vocabulary.diagnosis_by_code[override.diagnosis]] = override.ratio
         for switch in switches:
             if switch.diagnosis:
@@ -118,7 +118,7 @@ def _clashes(vocabulary: Vocabulary, overrides: Sequence[Override], *, two_sided
         groups[override.finding, "" if two_sided else override.diagnosis].append(override)
     problems = []
     for (code, _), group in groups.items():
-        is_number = vocabulary.findings[vocabulary.finding_by_code[code]].is_number
+        is_number = vocabulary.finding(code).is_number
         bands = {o.answer: Band.parse(o.answer) for o in group} if is_number else {}
         for one, other in combinations(group, 2):
             if one.answer == other.answer or (is_number and bands[one.answer].overlaps(bands[other.answer])):

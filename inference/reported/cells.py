@@ -32,7 +32,7 @@ def band_middles(cuts: Sequence[float]) -> Floats:
 
 def cell_values(grid: Grid) -> Floats:
     """An answer in each cell."""
-    values = (np.arange(grid.size) - grid.starts[grid.finding_of]).astype(float)
+    values = grid.positions.astype(float)
     for code, cuts in grid.cuts.items():
         values[grid.rows(grid.vocabulary.finding(code))] = band_middles(cuts)
     return values

@@ -170,8 +170,7 @@ def entry_of(edit: Reported, vocabulary: Vocabulary) -> Entry:
     if over is not None and (edit.low is None or edit.high is None or edit.low >= edit.high):
         raise Refusal("Give the range that was studied, from low to high.")
     entry = Entry(edit, column, tuple(spans), parse_condition(edit.when, vocabulary) if edit.when else None, over)
-    derived = derivations(vocabulary).derived
-    parts = {part for one in derived if one.replaces_parts for part in one.parts}
+    parts = derivations(vocabulary).replaced_parts
     for at in entry.edges:
         if at == column or at in parts or not vocabulary.findings[at].has_weights:
             raise Refusal(
