@@ -128,7 +128,6 @@ UNFOLD = {
     "SITE_URL": None,
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": STATIC_URL + "kb/icon.svg"}],
     "SHOW_HISTORY": False,
-    "SHOW_VIEW_ON_SITE": False,
     "STYLES": [STATIC_URL + "kb/site.css"],
     "SCRIPTS": [STATIC_URL + "kb/site.js"],
     "SIDEBAR": {"navigation": "kb.navigation.sidebar"},

@@ -1,7 +1,8 @@
-"""Measurements of accuracy and speed. Run each as `python -m benchmarks.NAME`; none touches an installation."""
+"""Measurements of accuracy and speed. None touches an installation."""
 
 import atexit
 import os
+import secrets
 import shutil
 import tempfile
 
@@ -9,6 +10,8 @@ import django
 
 os.environ["BAYESIDE_HOME"] = tempfile.mkdtemp(prefix="bayeside-benchmark-")
 os.environ["DJANGO_SETTINGS_MODULE"] = "bayeside.settings"
-os.environ.pop("DATABASE_URL", None)
+os.environ["DATABASE_URL"] = os.environ.get("BAYESIDE_TEST_DATABASE_URL", "")
+os.environ["BAYESIDE_SECRET_KEY"] = secrets.token_urlsafe(50)  # so that a server accepts the sessions made here
+os.environ.pop("BAYESIDE_URL", None)
 atexit.register(shutil.rmtree, os.environ["BAYESIDE_HOME"], ignore_errors=True)
 django.setup()

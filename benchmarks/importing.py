@@ -29,11 +29,11 @@ def stock_resource(case_set: CaseSet) -> Any:
     return modelresource_factory(model, meta_options={"import_id_fields": ["case_id"]})()
 
 
-def main() -> None:
+def main(seed: int) -> None:
     administrator()
     print("| Cases | Seconds | Peak memory, MB | Stock resource, seconds |\n|--:|--:|--:|--:|")
     for cases in (10_000, 30_000, 100_000):
-        case_set = simulated(cases, FINDINGS)
+        case_set = simulated(cases, FINDINGS, seed=seed)
         data = as_case_file(case_set, cases * 2 // 3)
 
         def ours(code: str, data: bytes = data) -> None:
@@ -50,7 +50,3 @@ def main() -> None:
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         print(f"| {cases:,} | {own:.1f} | {peak / 1e6:.0f} | {theirs} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()

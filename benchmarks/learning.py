@@ -8,10 +8,10 @@ from benchmarks.case_sets import PAPER_CASES, simulated
 SIZES = [(PAPER_CASES, 74, 15), (10_000, 74, 15), (30_000, 74, 15), (100_000, 74, 15), (5_000, 500, 100)]
 
 
-def main() -> None:
+def main(seed: int) -> None:
     print("| Cases | Findings | Diagnoses | Seconds | Peak memory, MB |\n|--:|--:|--:|--:|--:|")
     for cases, findings, diagnoses in SIZES:
-        case_set = simulated(cases, findings, diagnoses)
+        case_set = simulated(cases, findings, diagnoses, seed=seed)
         tracemalloc.start()
         case_set.learned(case_set.cases)
         peak = tracemalloc.get_traced_memory()[1] + case_set.cases.answers.nbytes
@@ -22,7 +22,3 @@ def main() -> None:
             f"| {cases:,} | {findings} | {diagnoses} | {time.perf_counter() - start:.1f} | {peak / 1e6:.0f} |",
             flush=True,
         )
-
-
-if __name__ == "__main__":
-    main()

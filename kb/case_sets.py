@@ -29,9 +29,15 @@ class CaseSet:
 
 def case_sets(kb: KnowledgeBase) -> dict[str, CaseSet]:
     """Learning, held-out, and then any outside cohorts."""
-    rows = kb.cases.order_by("case_set").values_list("case_set").annotate(Count("digest"), Sum("digest"))
-    found = {name: CaseSet(size, int(digests)) for name, size, digests in rows}
-    return {LEARNING: CaseSet(), HELD_OUT: CaseSet()} | found
+    return case_sets_of([kb])[kb.pk]
+
+
+def case_sets_of(kbs: Sequence[KnowledgeBase]) -> dict[int, dict[str, CaseSet]]:
+    found = {kb.pk: {LEARNING: CaseSet(), HELD_OUT: CaseSet()} for kb in kbs}
+    rows = Case.objects.filter(kb__in=kbs).order_by("kb_id", "case_set").values_list("kb_id", "case_set")
+    for pk, name, size, digests in rows.annotate(Count("digest"), Sum("digest")):
+        found[pk][name] = CaseSet(size, int(digests))
+    return found
 
 
 def visible_cases(user: Actor) -> QuerySet[Case]:

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 from typing import Any, TypeVar
 
@@ -12,10 +13,11 @@ from inference.authored import About, Authored
 from inference.edits import EDIT_KINDS
 from inference.errors import Refusal
 from inference.settings import Settings
-from kb.models import Answer, KnowledgeBase
+from kb.models import Answer, Diagnosis, Edit, Finding, KnowledgeBase
 from kb.models.vocabulary import Term, band_edges, listed
 
 Frozen = TypeVar("Frozen")
+Row = TypeVar("Row")
 
 
 def frozen(kind: type[Frozen], row: Model, **given: Any) -> Frozen:
@@ -26,16 +28,26 @@ def frozen(kind: type[Frozen], row: Model, **given: Any) -> Frozen:
     return kind(**{name: getattr(row, name) for name in names}, **given)
 
 
+def grouped(rows: Iterable[Row], key: str = "kb_id") -> defaultdict[int, list[Row]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[getattr(row, key)].append(row)
+    return groups
+
+
 def vocabulary_of(kb: KnowledgeBase) -> vocabulary.Vocabulary:
-    answers = defaultdict(list)
-    for answer in Answer.objects.filter(finding__kb=kb):
-        answers[answer.finding_id].append(answer)
-    findings = (
-        frozen(vocabulary.Finding, row, answers=_answers(answers[row.pk]), cuts=band_edges(row.bands))
-        for row in kb.findings.all()
-    )
-    diagnoses = (frozen(vocabulary.Diagnosis, row) for row in kb.diagnoses.all())
-    return vocabulary.Vocabulary(tuple(findings), tuple(diagnoses))
+    return next(_vocabularies([kb]))
+
+
+def _vocabularies(kbs: Sequence[KnowledgeBase]) -> Iterator[vocabulary.Vocabulary]:
+    answers = grouped(Answer.objects.filter(finding__kb__in=kbs), "finding_id")
+    findings, diagnoses = grouped(Finding.objects.filter(kb__in=kbs)), grouped(Diagnosis.objects.filter(kb__in=kbs))
+    for kb in kbs:
+        asked = (
+            frozen(vocabulary.Finding, row, answers=_answers(answers[row.pk]), cuts=band_edges(row.bands))
+            for row in findings[kb.pk]
+        )
+        yield vocabulary.Vocabulary(tuple(asked), tuple(frozen(vocabulary.Diagnosis, row) for row in diagnoses[kb.pk]))
 
 
 def _answers(rows: list[Answer]) -> tuple[vocabulary.Answer, ...]:
@@ -51,7 +63,12 @@ def _answers(rows: list[Answer]) -> tuple[vocabulary.Answer, ...]:
 
 
 def authored_of(kb: KnowledgeBase) -> Authored:
-    edits = (EDIT_KINDS[kind](**json.loads(content)) for kind, content in kb.edits.values_list("kind", "content"))
-    return Authored(vocabulary=vocabulary_of(kb), settings=frozen(Settings, kb), about=frozen(About, kb)).with_edits(
-        edits
-    )
+    return next(drafts_of([kb]))
+
+
+def drafts_of(kbs: Sequence[KnowledgeBase]) -> Iterator[Authored]:
+    """In the same few queries, however many they are."""
+    edits = grouped(Edit.objects.filter(kb__in=kbs))
+    for kb, words in zip(kbs, _vocabularies(kbs), strict=True):
+        empty = Authored(vocabulary=words, settings=frozen(Settings, kb), about=frozen(About, kb))
+        yield empty.with_edits(EDIT_KINDS[row.kind](**json.loads(row.content)) for row in edits[kb.pk])

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import URLPattern, URLResolver
 from unfold.sites import UnfoldAdminSite
 
 
@@ -17,18 +18,23 @@ class Site(UnfoldAdminSite):
         self.login_form = LoginForm
         super().__init__(name)
 
+    def get_urls(self) -> list[URLPattern | URLResolver]:
+        """Without those that no page uses, but that would list and look up rows."""
+        unused = ("search", "autocomplete", "view_on_site")
+        return [url for url in super().get_urls() if getattr(url, "name", "") not in unused]
+
     def has_permission(self, request: HttpRequest) -> bool:
         """Roles decide what each page allows, so nobody needs Django's staff flag."""
         return request.user.is_active
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         from kb.models import KnowledgeBase
-        from kb.status import Status
+        from kb.status import statuses
 
         if not request.user.has_perm("kb.view_knowledgebase"):
             return redirect("consult:index")
-        statuses = [Status(kb, request.user) for kb in KnowledgeBase.objects.with_live()]
-        response: HttpResponse = super().index(request, {"statuses": statuses})
+        context = {"statuses": statuses(KnowledgeBase.objects.with_live(), request.user)}
+        response: HttpResponse = super().index(request, context)
         return response
 
     def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> HttpResponse:

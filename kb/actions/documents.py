@@ -1,6 +1,7 @@
 """Starting a knowledge base from a snapshot document, or from another."""
 
 import json
+import re
 from dataclasses import asdict, replace
 
 from django.db import transaction
@@ -19,13 +20,14 @@ from kb.roles import Actor
 @transaction.atomic
 def import_document(data: bytes, *, user: Actor, code: str | None = None) -> Snapshot:
     knowledge, origin = from_document(data)
-    code = code or origin.code
+    raw, code = json.loads(data), code or origin.code
+    if re.search(r"(?<!\\)(\\\\)*\\u0000", json.dumps(raw)):
+        raise Refusal("Some text in the document holds a NUL character.")
     if KnowledgeBase.objects.filter(code=code).exists():
         raise Refusal(f"There is already a knowledge base {code}. Import this one under another code, with --as.")
     kb = create_kb(KnowledgeBase(code=code, name=origin.name if code == origin.code else code), user=user)
     with editing(kb, user, "kb.add_knowledgebase", f"Imported from snapshot {origin.number} of {origin.code}."):
         replace_draft(kb, knowledge.authored)
-    raw = json.loads(data)
     # A document names no cases. If this installation made it, it is known which to keep out of evaluations.
     twin = Snapshot.objects.filter(hash=raw["hash"]).order_by("pk").first()
     weights, keys = raw["content"]["learned"], twin.learning.case_keys if twin else b""

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.db.models import Model
 
 from inference import vocabulary
 from inference.authored import Authored
@@ -103,20 +104,27 @@ def store_terms(
 ) -> None:
     """Add these terms to the draft, or update those that it has. Call it while editing."""
     for diagnosis in diagnoses:
-        Diagnosis.objects.update_or_create(kb=kb, code=diagnosis.code, defaults=_columns(diagnosis))
+        Diagnosis.objects.update_or_create(kb=kb, code=diagnosis.code, defaults=_columns(Diagnosis, diagnosis))
     for finding in findings:
-        columns = _columns(finding, "answers", "cuts") | {"bands": "; ".join(map(number_text, finding.cuts))}
+        columns = _columns(Finding, finding, "answers", "cuts") | {"bands": "; ".join(map(number_text, finding.cuts))}
         row, _ = Finding.objects.update_or_create(kb=kb, code=finding.code, defaults=columns)
         for answer in finding.answers if finding.kind == "choice" else ():
-            columns = _columns(answer, "merged") | {"merged_into": None}
+            columns = _columns(Answer, answer, "merged") | {"merged_into": None}
             kept, _ = Answer.objects.update_or_create(finding=row, code=answer.code, defaults=columns)
             for code in answer.merged:
                 Answer.objects.update_or_create(finding=row, code=code, defaults={"merged_into": kept})
 
 
-def _columns(term: vocabulary.Term, *left_out: str) -> dict[str, Any]:
+def _columns(model: type[Model], term: vocabulary.Term, *left_out: str) -> dict[str, Any]:
+    """Held to the limits of the forms, which a term from a snapshot document has never met."""
     columns = {name: value for name, value in asdict(term).items() if name not in left_out}
-    return columns | {"synonyms": "; ".join(term.synonyms)}
+    columns["synonyms"] = "; ".join(term.synonyms)
+    for field in model._meta.concrete_fields:
+        try:
+            field.run_validators(columns.get(field.name))
+        except ValidationError as error:
+            raise Refusal(f"The {field.verbose_name} of {quoted(term.code)}: {' '.join(error.messages)}") from None
+    return columns
 
 
 def set_bands(kb: KnowledgeBase, finding: str, edges: str, *, user: Actor, seen: str) -> None:

@@ -28,6 +28,7 @@ class ActionAdmin(ShortTextFields, ModelAdmin):
     """Saves through the actions, which keep the history, and shows their refusals on the form."""
 
     warn_unsaved_form = True
+    view_on_site = False
 
     def changeform_view(self, request: Any, *args: Any, **kwargs: Any) -> Any:
         try:

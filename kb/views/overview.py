@@ -8,13 +8,13 @@ from django.shortcuts import render
 from kb import jobs
 from kb.case_sets import visible_cases
 from kb.models import KnowledgeBase
-from kb.status import Status
+from kb.status import status_of
 from kb.views.base import Request, kb_page, page, ready_baseline
 
 
 @kb_page("kb.view_knowledgebase")
 def overview(request: Request, kb: KnowledgeBase) -> HttpResponse:
-    return page(request, "kb/overview.html", "Overview", status=Status(kb, request.user))
+    return page(request, "kb/overview.html", "Overview", status=status_of(kb, request.user))
 
 
 @kb_page("kb.view_knowledgebase")

@@ -9,13 +9,13 @@ from inference.errors import Refusal
 from kb.actions import publishing, restoring
 from kb.actions.snapshots import take_snapshot
 from kb.models import KnowledgeBase, Publication, Review
-from kb.status import Status
+from kb.status import status_of
 from kb.views.base import Request, download, kb_page, page, refusals_as_messages
 
 
 @kb_page("kb.view_snapshot")
 def timeline(request: Request, kb: KnowledgeBase) -> HttpResponse:
-    status = Status(kb, request.user)
+    status = status_of(kb, request.user)
     reviews = dict(Review.objects.filter(snapshot__kb=kb).order_by("pk").values_list("snapshot", "state"))
     rows = [
         (snapshot, status.summaries.get(snapshot.number), reviews.get(snapshot.pk)) for snapshot in kb.snapshots.all()

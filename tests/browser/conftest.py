@@ -3,31 +3,15 @@
 import os
 import re
 import shutil
-import subprocess
-import sys
-from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.installation import new_installation
 from tests.made_up import clinic_csv
 
-ROOT = Path(__file__).resolve().parents[2]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 expect.set_options(timeout=15_000)
-
-
-@dataclass
-class Site:
-    address: str
-    password: str
-    environment: dict
-
-    def command(self, *words):
-        subprocess.run(
-            [sys.executable, ROOT / "manage.py", *words], env=self.environment, check=True, capture_output=True
-        )
 
 
 @pytest.fixture(scope="package")
@@ -41,24 +25,19 @@ def browser():
 
 @pytest.fixture(scope="package")
 def site(browser, tmp_path_factory):
-    home = tmp_path_factory.mktemp("home")
-    environment = os.environ | {"BAYESIDE_HOME": str(home), "DJANGO_SETTINGS_MODULE": "bayeside.settings"}
-    command = [sys.executable, ROOT / "manage.py", "serve", "--port", "0"]
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            printed = "".join(server.stdout.readline() for _ in range(3))
-            yield Site(re.search(r"http://\S+", printed)[0], re.search(r"password (\S+)", printed)[1], environment)
-        finally:
-            server.terminate()
+    with new_installation(tmp_path_factory.mktemp("site")) as installation, installation.serving() as server:
+        installation.address, installation.password = server.address, re.search(r"password (\S+)", server.printed)[1]
+        yield installation
 
 
 @pytest.fixture
 def page(browser, site):
-    """Logged in, on the home page. A script error, or a request to another host, fails the test."""
+    """Logged in. A script error, a breach of the content policy, or a request to another host fails the test."""
     with browser.new_context(base_url=site.address, viewport={"width": 1366, "height": 850}) as context:
         context.set_default_timeout(15_000)
         page, faults = context.new_page(), []
         page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
         page.on("request", lambda request: request.url.startswith(site.address) or faults.append(request.url))
         page.on("response", lambda response: response.status < 500 or faults.append(response.url))
         page.goto("/")

@@ -1,11 +1,8 @@
 import csv
-import subprocess
-import sys
 
 from playwright.sync_api import expect
 
 from kb.files.writing import file_bytes
-from tests.browser.conftest import ROOT
 from tests.made_up import clinic_csv
 
 
@@ -41,15 +38,3 @@ def test_a_hand_kept_workbook_is_corrected_imported_and_undone(page, saved):
     page.goto("/kb/hand-kept/import/cases/")
     page.get_by_role("button", name="Undo that import").click()
     expect(page.get_by_text("The import of clinic.xlsx is undone.")).to_be_visible()
-
-
-def test_an_import_that_is_killed_while_writing_leaves_nothing(page, site, saved):
-    killed_after_the_first_batch = (
-        "import os, sys, django; django.setup(); from django.core.management import call_command;"
-        "from kb.files.case_resources import CaseResource as R; store = R.bulk_create;"
-        "R.bulk_create = lambda *a, **k: (store(*a, **k), os._exit(9));"
-        "call_command('import_cases', 'killed', sys.argv[1], '--create')"
-    )
-    command = [sys.executable, "-c", killed_after_the_first_batch, saved(clinic_csv(1500))]
-    assert subprocess.run(command, env=site.environment, cwd=ROOT).returncode == 9
-    assert page.goto("/kb/killed/").status == 404

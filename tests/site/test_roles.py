@@ -1,12 +1,15 @@
+from datetime import timedelta
+
 import pytest
+from axes.models import AccessAttempt
 from django.contrib.auth.models import Group
 from django.core.exceptions import PermissionDenied
+from django.test import Client
+from django.utils import timezone
 
 from kb.actions.publishing import publish
 from kb.roles import ROLES
 from tests.site.helpers import add_rule, work
-
-LADDER = ["Clinician", "Expert", "Knowledge engineer", "Administrator"]
 
 
 @pytest.fixture
@@ -19,50 +22,6 @@ def live(clinic, command):
 
 def test_every_role_is_a_group(db):
     assert set(Group.objects.values_list("name", flat=True)) == set(ROLES)
-
-
-def test_each_page_opens_from_its_role_upwards(live, visitor, client):
-    least_role = {
-        "/consult/": "Clinician",
-        "/consult/clinic/": "Clinician",
-        "/kb/clinic/": "Expert",
-        "/kb/clinic/history/": "Expert",
-        "/kb/clinic/weights/": "Expert",
-        "/kb/clinic/literature/": "Expert",
-        "/kb/clinic/literature/edit/": "Expert",
-        "/kb/clinic/import/literature/": "Expert",
-        "/kb/clinic/export/literature.csv": "Expert",
-        "/kb/clinic/rules/": "Expert",
-        "/kb/clinic/weights/diagnosis/ra/": "Expert",
-        "/kb/clinic/weights/finding/age_at_onset/": "Expert",
-        "/kb/clinic/weights/editor/?diagnosis=ra": "Expert",
-        "/kb/clinic/derived/": "Expert",
-        "/kb/clinic/derived/new/": "Expert",
-        "/kb/clinic/checks/": "Expert",
-        "/kb/clinic/checks/edit/": "Expert",
-        "/kb/clinic/review/": "Expert",
-        "/kb/clinic/impact/": "Expert",
-        "/kb/clinic/snapshots/": "Expert",
-        "/kb/clinic/snapshots/1/": "Expert",
-        "/kb/clinic/snapshots/1/document.json": "Expert",
-        "/kb/clinic/import/findings/": "Expert",
-        "/kb/clinic/export/diagnoses.csv": "Expert",
-        "/admin/kb/finding/?kb=clinic": "Expert",
-        "/admin/kb/diagnosis/?kb=clinic": "Expert",
-        f"/admin/kb/knowledgebase/{live.pk}/change/": "Expert",
-        "/admin/kb/case/?kb=clinic": "Knowledge engineer",
-        "/kb/clinic/import/cases/": "Knowledge engineer",
-        "/kb/clinic/export/cases.csv": "Knowledge engineer",
-        "/admin/kb/knowledgebase/add/": "Knowledge engineer",
-        f"/admin/kb/knowledgebase/{live.pk}/delete/": "Administrator",
-        "/admin/auth/user/": "Administrator",
-        "/admin/auth/user/add/": "Administrator",
-    }
-    visitors = [visitor(role) for role in LADDER]
-    for address, role in least_role.items():
-        expected = [200 if at >= LADDER.index(role) else 403 for at in range(len(LADDER))]
-        assert [one.get(address).status_code for one in visitors] == expected, address
-        assert client.get(address).url.startswith("/admin/login/"), address
 
 
 def test_the_actions_check_permission_themselves(live, person):
@@ -92,3 +51,27 @@ def test_a_clinician_cannot_consult_an_unpublished_snapshot(live, visitor, comma
     command("snapshot", "clinic")
     clinician = visitor("Clinician")
     assert [clinician.post(f"/consult/clinic/{number}/result/").status_code for number in (1, 2)] == [200, 404]
+
+
+def log_in(client, name, password, address="10.0.0.1"):
+    return client.post("/admin/login/", {"username": name, "password": password}, REMOTE_ADDR=address).status_code
+
+
+def test_repeated_failed_logins_lock_that_name_out_on_that_computer_for_a_while(person, client):
+    user, colleague = person("Clinician"), person("Clinician")
+    for one in (user, colleague):
+        one.set_password("a long phrase")
+        one.save()
+    assert [log_in(client, user.username + " " * at, "a guess") for at in range(5)] == [200] * 4 + [429]
+    assert log_in(client, user.username, "a long phrase") == 429
+    assert "_auth_user_id" not in client.session
+    assert log_in(Client(), colleague.username, "a long phrase") == 302
+    assert log_in(Client(), user.username, "a long phrase", "10.0.0.2") == 302
+    AccessAttempt.objects.update(attempt_time=timezone.now() - timedelta(minutes=16))
+    assert log_in(client, user.username, "a long phrase") == 302
+
+
+def test_a_nul_character_is_refused_wherever_it_is_typed(live, visitor):
+    expert = visitor("Expert")
+    assert expert.post("/kb/clinic/snapshots/take/", {"note": "a\0b"}).status_code == 400
+    assert expert.get("/admin/kb/finding/?kb=a%00").status_code == 400

@@ -1,0 +1,37 @@
+"""The set-up that docs/deployment.md describes."""
+
+import pytest
+import requests
+
+HTTPS = {"BAYESIDE_URL": "https://bayeside.example.org"}
+
+
+def test_djangos_deployment_check_is_clean(installation):
+    assert "no issues (0 silenced)" in installation.elsewhere(**HTTPS).command(
+        "check", "--deploy", "--fail-level", "WARNING"
+    )
+
+
+@pytest.mark.parametrize(("proxy", "status"), [("127.0.0.1", 200), ("10.1.2.3", 301)])
+def test_only_the_proxy_can_say_that_a_request_came_by_https(installation, proxy, status):
+    headers = {"Host": "bayeside.example.org", "X-Forwarded-Proto": "https"}
+    behind_proxy = installation.with_login().elsewhere(**HTTPS)
+    with behind_proxy.serving("--workers", 0, "--proxy", proxy) as server, requests.Session() as session:
+        session.trust_env = False
+        response = session.get(f"{server.address}/admin/login/", headers=headers, allow_redirects=False, timeout=60)
+    assert response.status_code == status
+    assert ("Secure" in response.headers.get("Set-Cookie", "")) == (status == 200)
+
+
+@pytest.mark.parametrize(
+    ("variables", "words", "message"),
+    [
+        ({"BAYESIDE_URL": "http://bayeside.example.org"}, ["check"], "BAYESIDE_URL must be an HTTPS address"),
+        ({"DATABASE_URL": "mysql://db/name"}, ["check"], "must name a PostgreSQL or SQLite"),
+        ({}, ["serve", "--host", "0.0.0.0"], "only over HTTPS"),
+        ({}, ["backup"], "nothing to back up"),
+    ],
+)
+def test_a_wrong_set_up_is_named(installation, variables, words, message):
+    with pytest.raises(AssertionError, match=message):
+        installation.elsewhere(**variables).command(*words)
