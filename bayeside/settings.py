@@ -1,4 +1,4 @@
-"""Django's settings. `docs/command-line.md` lists the environment variables."""
+"""Django's settings. `docs/deployment.md` lists the environment variables."""
 
 import os
 import secrets

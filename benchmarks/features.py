@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from benchmarks.installation import administrator, call_api, clinic, clinic_file, clinic_records, request, timed, work
@@ -144,6 +145,7 @@ def main(seed: int) -> None:
     tables: dict[str, dict[str, list[str]]] = {}
     for times in (1, 100):
         kb, cases = clinic(times, seed), settings.HOME / f"cases-{times}.csv"
+        administrator().force_login(User.objects.get())  # a restore logs everyone out
         cases.write_bytes(clinic_file(times, seed))
         cases.with_suffix(".json").write_text(kb.snapshots.all()[0].document)
         interfaces = {"Page": pages(kb), "Action on a page": actions(kb, cases), "API": api(kb)}

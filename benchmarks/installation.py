@@ -21,7 +21,8 @@ from kb.actions.cases import import_cases
 from kb.actions.edits import save_edits
 from kb.actions.publishing import publish
 from kb.actions.snapshots import take_snapshot
-from kb.actions.vocabulary import copy_vocabulary, create_kb
+from kb.actions.documents import copy_vocabulary
+from kb.actions.vocabulary import create_kb
 from kb.draft import vocabulary_of
 from kb.examples.rheumatology.clinic import read_clinic
 from kb.examples.rheumatology.simulator import case_file
