@@ -18,10 +18,10 @@ from inference.cases import answer_array
 from inference.vocabulary import Vocabulary
 from kb import jobs
 from kb.actions.cases import import_cases
+from kb.actions.documents import copy_vocabulary
 from kb.actions.edits import save_edits
 from kb.actions.publishing import publish
 from kb.actions.snapshots import take_snapshot
-from kb.actions.documents import copy_vocabulary
 from kb.actions.vocabulary import create_kb
 from kb.draft import vocabulary_of
 from kb.examples.rheumatology.clinic import read_clinic

@@ -29,16 +29,10 @@ class Possibilities:
 
     @classmethod
     def of(cls, knowledge: Knowledge) -> "Possibilities":
-        model, counts, edges = (
-            knowledge.model("calibrated"),
-            knowledge.learned.counts,
-            defaultdict[str, list[float]](list),
-        )
+        model, counts = knowledge.model("calibrated"), knowledge.learned.counts
+        edges = defaultdict[str, list[float]](list)
         for test in (test for rule in knowledge.authored.parsed_rules for test in rule.condition.tests()):
-            for value in test.values:
-                edges[test.finding.code] += (
-                    [value] if test.comparison in ("<", ">=") else [value, np.nextafter(value, np.inf)]
-                )
+            edges[test.finding.code] += test.edges
         grid, _ = model.grid.refined({code: [*counts.grid.cuts[code], *edges[code]] for code in model.grid.cuts})
         values = grid.positions.astype(float)
         for code, cuts in grid.cuts.items():
@@ -54,7 +48,8 @@ class Possibilities:
 
     def outlook(self, patient: Floats, now: Floats) -> "Outlook":
         """For a batch of one, whose probabilities are `now`."""
-        is_open = np.isnan(self.knowledge.authored.derivations.known(patient)[0]) & (self._is_asked > 0)
+        asked = self.knowledge.authored.derivations.needed_for(np.flatnonzero(self._is_asked).tolist())
+        is_open = np.isnan(asked.known(patient)[0]) & (self._is_asked > 0)
         for one in self.knowledge.authored.derivations.derived:
             # Whoever entered a derived finding directly has answered for its parts.
             if one.also_asked and one.replaces_parts and not np.isnan(patient[0, one.column]):

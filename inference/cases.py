@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
@@ -45,14 +46,14 @@ class Cases:
 def answer_array(vocabulary: Vocabulary, patients: Sequence[StoredAnswers]) -> Floats:
     """Stored answers as an array. One that this vocabulary does not know is a blank."""
     array = np.empty((len(patients), len(vocabulary.findings)))
-    for at, finding in enumerate(vocabulary.findings):
-        code = finding.code
-        column = [answers.get(code) for answers in patients]
+    codes = list(vocabulary.finding_by_code)
+    columns = zip(*(tuple(map(answers.get, codes)) for answers in patients), strict=True)
+    for at, (finding, column) in enumerate(zip(vocabulary.findings, columns, strict=False)):
         if finding.is_number:
             array[:, at] = [value if isinstance(value, float | int) else np.nan for value in column]
         else:
             positions: Mapping[str | float | None, float] = dict(finding.answer_by_code.items())
-            array[:, at] = [positions.get(value, np.nan) for value in column]
+            array[:, at] = np.fromiter(map(positions.get, column, repeat(np.nan)), float, len(column))
     return array
 
 

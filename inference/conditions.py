@@ -5,6 +5,7 @@ import operator
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
@@ -55,7 +56,7 @@ class Test:
     def truth(self, answers: Floats) -> Floats:
         given = answers[:, self.column]
         compare, _ = COMPARISONS[self.comparison]
-        holds = np.any([compare(given, value) for value in self.values], axis=0)
+        holds = reduce(operator.or_, [compare(given, value) for value in self.values])
         return np.where(np.isnan(given), UNKNOWN, holds)
 
     def tests(self) -> Iterator["Test"]:
@@ -105,7 +106,10 @@ class AtLeast:
     parts: tuple["Condition", ...]
 
     def truth(self, answers: Floats) -> Floats:
-        truths: Floats = np.sort([part.truth(answers) for part in self.parts], axis=0)[-self.needed]
+        each = [part.truth(answers) for part in self.parts]
+        if self.needed in (1, len(each)):
+            return reduce(np.maximum if self.needed == 1 else np.minimum, each)
+        truths: Floats = np.sort(each, axis=0)[-self.needed]
         return truths
 
     def tests(self) -> Iterator[Test]:
@@ -136,11 +140,12 @@ class Points:
         """The fewest and the most points that the blanks still allow."""
         fewest, most = np.zeros(len(answers)), np.zeros(len(answers))
         for group in self.groups:
-            points, truths = np.array([[p] for p, _ in group]), np.array([part.truth(answers) for _, part in group])
-            scored = np.where(truths == TRUE, points, -np.inf).max(axis=0)
-            none_holds, open_points = np.isinf(scored), np.where(truths == UNKNOWN, points, np.nan)
-            fewest += np.where(none_holds, np.fmin.reduce(open_points, initial=0), scored)
-            most += np.fmax(np.where(none_holds, 0, scored), np.fmax.reduce(open_points, initial=-np.inf))
+            truths = [(points, part.truth(answers)) for points, part in group]
+            scored = reduce(np.fmax, [np.where(truth == TRUE, points, np.nan) for points, truth in truths])
+            open_points = [np.where(truth == UNKNOWN, points, np.nan) for points, truth in truths]
+            none_holds, sure = np.isnan(scored), np.where(np.isnan(scored), 0, scored)
+            fewest += np.where(none_holds, reduce(np.fmin, open_points, sure), sure)
+            most += reduce(np.fmax, open_points, sure)
         return fewest.round(9), most.round(9)
 
     def truth(self, answers: Floats) -> Floats:

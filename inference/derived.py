@@ -1,5 +1,6 @@
 """Findings that are computed from others, and keeping their evidence from being counted twice."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
@@ -32,11 +33,17 @@ class Derivations:
         """The findings that a derived one counts in place of."""
         return {part for one in self.derived if one.replaces_parts for part in one.parts}
 
+    def needed_for(self, columns: Iterable[int]) -> "Derivations":
+        """Only those among these findings, and those that they rest on."""
+        wanted = set(columns)
+        wanted.update(*(one.parts for one in self.derived if one.column in wanted))
+        return Derivations([one for one in self.derived if one.column in wanted])
+
     def known(self, answers: Floats) -> Floats:
         """The answers with every derived one filled in. One that was entered stands until its parts decide it."""
         if not self.derived:
             return answers
-        known = answers.copy()
+        known = answers.copy("F")  # formulas read whole columns
         for one in self.derived:
             computed = one.formula.values(known)
             known[:, one.column] = np.where(np.isnan(computed) & one.also_asked, known[:, one.column], computed)
@@ -50,7 +57,7 @@ class Derivations:
     def evidence(self, weighed: Floats) -> Floats:
         """The answers that count: a known derived finding, or else its parts, but never both."""
         replacing = [one for one in self.derived if one.replaces_parts]
-        counted = weighed.copy() if replacing else weighed
+        counted = weighed.copy("K") if replacing else weighed
         for one in replacing:
             counted[np.ix_(~np.isnan(weighed[:, one.column]), np.array(one.parts, int))] = np.nan
         return counted
@@ -58,7 +65,7 @@ class Derivations:
 
 def blanked(answers: Floats, columns: list[int]) -> Floats:
     if columns:
-        answers = answers.copy()
+        answers = answers.copy("K")
         answers[:, columns] = np.nan
     return answers
 

@@ -1,14 +1,14 @@
 """The frozen knowledge object: everything that turns answers into probabilities."""
 
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from inference.arrays import Flags, Floats
 from inference.authored import Authored
 from inference.calibrated.model import calibrated
-from inference.derived import blanked
+from inference.derived import Derivations, blanked
 from inference.formulas import classical, modified
 from inference.learned import Learned
 from inference.model import Explanation, Model
@@ -55,7 +55,7 @@ class Knowledge:
     def inputs(self, answers: Floats) -> tuple[Floats, Floats]:
         """What a model scores: the answers that count as evidence, and what the rules add to each state."""
         derivations = self.authored.derivations
-        known = derivations.known(answers)
+        known = self._scored.known(answers)
         evidence = derivations.evidence(blanked(derivations.weighed(known), self.authored.switched_off))
         return evidence, rule_effects(self.authored.parsed_rules, known, len(self.learned.counts.prior))
 
@@ -65,8 +65,15 @@ class Knowledge:
 
     def fired(self, patient: Floats) -> list[Rule]:
         """The rules that fire for a batch of one."""
-        known = self.authored.derivations.known(patient)
+        known = self._scored.known(patient)
         return [rule for rule in self.authored.parsed_rules if rule.fires(known)[0]]
+
+    @cached_property
+    def _scored(self) -> Derivations:
+        """The derived findings that have weights or that rules read. Criteria sets seldom do, and are slow."""
+        derivations, rules = self.authored.derivations, self.authored.parsed_rules
+        weighed = (one.column for one in derivations.derived if one.replaces_parts)
+        return derivations.needed_for([*weighed, *(test.column for rule in rules for test in rule.condition.tests())])
 
     def _compile(self, method: Method) -> Model:
         authored, counts, settings = self.authored, self.learned.counts, self.authored.settings

@@ -1,15 +1,16 @@
 """Whole databases: their release, their rows, and what they leave on the disk."""
 
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.backends.sqlite3.base import DatabaseWrapper
 from django.db.migrations.executor import MigrationExecutor
-from django.db.models import Model
+from django.db.models import Field, Model
 from django.db.utils import ConnectionHandler
 
 from inference.errors import Refusal
@@ -49,21 +50,29 @@ def migrate_file(alias: str) -> None:
         executor.migrate(executor.loader.graph.leaf_nodes())
 
 
-def replace_rows(models: Sequence[type[Model]], source: str, target: str) -> None:
-    """Call it in a transaction of the target. Rows keep their keys and times, which saving them would not."""
-    database = connections[target]
+def insert_rows(
+    fields: Sequence["Field[Any, Any]"],
+    rows: Iterable[Sequence[object]],
+    alias: str = DEFAULT_DB_ALIAS,
+    ending: str = "",
+) -> None:
+    """As they are, with their keys and times, and several times sooner than `bulk_create`."""
+    database, rows = connections[alias], iter(rows)
+    columns = ", ".join(database.ops.quote_name(str(field.column)) for field in fields)
+    statement = f"INSERT INTO {fields[0].model._meta.db_table} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
     with database.cursor() as cursor:
-        for model in models:
-            table, fields = database.ops.quote_name(model._meta.db_table), model._meta.concrete_fields
-            columns = ", ".join(database.ops.quote_name(str(field.column)) for field in fields)
-            cursor.execute(f"DELETE FROM {table}")
-            query = model._base_manager.using(source).order_by().values_list(*(field.attname for field in fields))
-            rows = query.iterator(ROWS_AT_A_TIME)
-            while chunk := list(islice(rows, ROWS_AT_A_TIME)):
-                cursor.executemany(
-                    f"INSERT INTO {table} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})",
-                    [[f.get_db_prep_save(v, database) for f, v in zip(fields, row, strict=True)] for row in chunk],
-                )
+        while chunk := list(islice(rows, ROWS_AT_A_TIME)):
+            values = [[f.get_db_prep_save(v, database) for f, v in zip(fields, row, strict=True)] for row in chunk]
+            cursor.executemany(f"{statement} {ending}", values)
+
+
+def replace_rows(models: Sequence[type[Model]], source: str, target: str) -> None:
+    """Call it in a transaction of the target."""
+    for model in models:
+        fields = model._meta.concrete_fields
+        connections[target].cursor().execute(f"DELETE FROM {model._meta.db_table}")
+        rows = model._base_manager.using(source).order_by().values_list(*(field.attname for field in fields))
+        insert_rows(fields, rows.iterator(ROWS_AT_A_TIME), target)
 
 
 def forget_deleted_rows() -> None:

@@ -35,6 +35,10 @@ ROLES = {
 
 
 class RoleBackend(ModelBackend):
+    def get_user_permissions(self, user_obj: Any, obj: Any = None) -> set[str]:
+        """Only roles give any, which saves every request a query."""
+        return set()
+
     def get_group_permissions(self, user_obj: Any, obj: Any = None) -> set[str]:
         if not user_obj.is_active or obj is not None:
             return set()

@@ -3,11 +3,13 @@
 import io
 import json
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from django.db import transaction
 
 from evaluation.impact import Baseline
+from inference.arrays import Floats
 from inference.authored import Authored
 from inference.cases import Cases
 from inference.cross_validation import FOLDS, CrossValidation, folds_of
@@ -23,6 +25,7 @@ from kb.models.cases import LEARNING
 from kb.snapshots import knowledge_of
 
 MOST_KEPT = 6
+LAYOUT = 2  # raise it when the stored arrays change, so that they are prepared again
 
 
 def _version(kb: KnowledgeBase, snapshot: Snapshot | None) -> Authored:
@@ -34,7 +37,7 @@ def _fingerprint(authored: Authored, cases: CaseSet, snapshot: Snapshot | None) 
     own = fingerprint_of(authored, cases)
     # The stored arrays have a column for every finding, also for one that learning passes over.
     columns = [(f.code, f.kind, list(f.answer_by_code)) for f in authored.vocabulary.findings]
-    return digest([own, snapshot.learning.fingerprint if snapshot else own, columns])
+    return digest([LAYOUT, own, snapshot.learning.fingerprint if snapshot else own, columns])
 
 
 def baseline(kb: KnowledgeBase, snapshot: Snapshot | None = None) -> Baseline | None:
@@ -54,8 +57,18 @@ def _baseline(fingerprint: str, pk: int, authored: Authored) -> Baseline:
 def _opened(fingerprint: str, pk: int, vocabulary: Vocabulary) -> CrossValidation:
     row = Validation.objects.get(pk=pk)
     with np.load(io.BytesIO(row.cases)) as saved:
-        cases = Cases(saved["ids"].tolist(), saved["answers"], saved["truth"], saved["for_prevalence"])
+        answers = saved["rounded"].astype(float)
+        answers[:, saved["inexact"]] = saved["exact"]
+        cases = Cases(saved["ids"].tolist(), answers, saved["truth"], saved["for_prevalence"])
         return CrossValidation(cases, saved["fold"], [learned_from_part(p, vocabulary) for p in json.loads(row.folds)])
+
+
+def _packed(answers: Floats) -> dict[str, Any]:
+    """Half precision holds most columns exactly, and opens several times sooner."""
+    with np.errstate(over="ignore"):
+        rounded = answers.astype(np.float16)
+    inexact = ((rounded != answers) & ~np.isnan(answers)).any(axis=0)
+    return {"rounded": rounded, "inexact": inexact, "exact": answers[:, inexact]}
 
 
 def prepare(kb: KnowledgeBase, snapshot: Snapshot | None = None, progress: Progress = no_progress) -> None:
@@ -72,7 +85,7 @@ def prepare(kb: KnowledgeBase, snapshot: Snapshot | None = None, progress: Progr
     else:
         validation = CrossValidation.of(authored, cases, progress, usable)
     arrays = io.BytesIO()
-    saved = {"answers": cases.answers, "truth": cases.truth, "for_prevalence": cases.for_prevalence}
+    saved = {**_packed(cases.answers), "truth": cases.truth, "for_prevalence": cases.for_prevalence}
     np.savez_compressed(arrays, ids=np.array(cases.ids, str), fold=validation.fold, allow_pickle=False, **saved)
     folds = json.dumps([learned_to_part(learned) for learned in validation.learned])
     with transaction.atomic():

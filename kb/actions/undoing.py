@@ -44,7 +44,7 @@ def undo_import(kb: KnowledgeBase, *, user: Actor) -> str:
         content = json.loads(zlib.decompress(undo.content))
         new = sorted(set(content["ids"]) - {row["case_id"] for row in content["old"]})
         for start in range(0, len(new), CHUNK):
-            kb.cases.filter(case_id__in=new[start : start + CHUNK]).only("pk").delete()
+            Case.objects.filter(kb=kb, case_id__in=new[start : start + CHUNK]).only("pk").delete()
         CaseResource().store([Case(kb=kb, **row) for row in content["old"]])
         for rows, kind in ((kb.findings, "findings"), (kb.diagnoses, "diagnoses"), (Answer.objects, "answers")):
             rows.filter(pk__in=content[kind]).delete()

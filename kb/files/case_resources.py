@@ -1,6 +1,7 @@
 """Cases to and from rows, for django-import-export."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 from django.db.models import QuerySet
@@ -9,6 +10,7 @@ from import_export.resources import ModelResource
 from tablib import Dataset
 
 from inference.vocabulary import Vocabulary
+from kb.databases import insert_rows
 from kb.files.columns import OUTCOME
 from kb.files.diagnosis_cells import diagnoses_cell
 from kb.models import Case
@@ -31,8 +33,7 @@ class CaseResource(ModelResource):
         skip_diff = True
 
     def store(self, cases: Sequence[Case]) -> None:
-        dataset = Dataset(headers=["case_id", "case"])
-        dataset.extend((case.case_id, case) for case in cases)
+        dataset = Dataset(*((case.case_id, case) for case in cases), headers=["case_id", "case"])
         self.import_data(dataset, raise_errors=True)
 
     def get_or_init_instance(self, instance_loader: Any, row: dict[str, Any]) -> tuple[Case, bool]:
@@ -43,9 +44,10 @@ class CaseResource(ModelResource):
         """The row's case is complete."""
 
     def bulk_create(self, *args: Any, **kwargs: Any) -> None:
-        Case.objects.bulk_create(
-            self.create_instances, update_conflicts=True, unique_fields=["kb", "case_id"], update_fields=CONTENT
-        )
+        fields = [field for field in Case._meta.concrete_fields if not field.primary_key]
+        rows = map(attrgetter(*(field.attname for field in fields)), self.create_instances)
+        updates = ", ".join(f"{name} = excluded.{name}" for name in CONTENT)
+        insert_rows(fields, rows, ending=f"ON CONFLICT (kb_id, case_id) DO UPDATE SET {updates}")
         self.create_instances.clear()
 
 

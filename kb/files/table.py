@@ -51,7 +51,9 @@ def read_table(data: bytes, name: str, expected: Collection[str], sheet: str = "
     if len(data) > LARGEST_FILE:
         raise Refusal(f"A file can be up to {LARGEST_FILE // 2**20} MB. Split it.")
     rows, sheets = _workbook_rows(data, expected, sheet) if _is_workbook(name) else (_text_rows(data), [])
-    filled = ((number, row) for number, row in enumerate(rows, 1) if "".join(row).strip())
+    # Equal cells share one text, which takes a fraction of the memory and makes every later pass quicker.
+    shared = dict[str, str]().setdefault
+    filled = ((number, tuple(map(shared, row, row))) for number, row in enumerate(rows, 1) if "".join(row).strip())
     top = list(islice(filled, HEADER_WITHIN))
     if not top:
         raise Refusal("The file is empty.")
@@ -105,11 +107,11 @@ def _header_score(row: Sequence[str], expected: Collection[str]) -> tuple[int, i
     return known, 0 if known else sum(1 for cell in row if cell.strip())
 
 
-def _under(header: Sequence[str], body: list[tuple[int, Sequence[str]]], header_row: int) -> Table:
+def _under(header: Sequence[str], body: list[tuple[int, tuple[str, ...]]], header_row: int) -> Table:
     table, problems = Table({}, [number for number, _ in body], header_row), []
     for position, (title, *cells) in enumerate(zip_longest(header, *(row for _, row in body), fillvalue=""), 1):
         clean = {cell: _unescaped(cell.strip()) for cell in {title, *cells}}
-        column = list(map(clean.__getitem__, cells))
+        column = cells if list(clean) == list(clean.values()) else list(map(clean.__getitem__, cells))
         if clean[title]:
             table.columns[clean[title]] = column
         elif any(column):

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Protocol
 
 from kb.files.table import FORMULA
@@ -20,13 +21,14 @@ class Writable(Protocol):
     def write(self, text: str, /) -> object: ...
 
 
-def _escaped(cell: object) -> object:
-    is_formula = isinstance(cell, str) and FORMULA.match(cell) and not _NEGATIVE_NUMBER.fullmatch(cell)
-    return f"'{cell}" if is_formula else cell
+def _escaped(text: str) -> str:
+    return f"'{text}" if FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text) else text
 
 
 def write_csv(file: Writable, rows: Rows) -> None:
-    csv.writer(file, lineterminator="\n").writerows(map(_escaped, row) for row in rows)
+    escaped = lru_cache(maxsize=4096)(_escaped)  # answers repeat
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerows([escaped(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
 
 
 def file_bytes(rows: Rows, ending: str) -> bytes:
@@ -47,4 +49,4 @@ def file_bytes(rows: Rows, ending: str) -> bytes:
 
 def cell_text(text: str) -> str:
     """As a workbook can hold it, and will not run it."""
-    return str(_escaped(re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", " ", text)))
+    return _escaped(re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", " ", text))

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from django import forms
 from django.contrib import messages
+from django.db.models import TextField
+from django.db.models.functions import Cast
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
@@ -61,10 +63,11 @@ def listing(request: Request, kb: KnowledgeBase) -> HttpResponse:
     curves = [
         row for code in diagnoses for row in zip(*(estimates(draft.outcomes, code, p) for p in SHOWN_AT), strict=True)
     ]
-    stored = kb.cases.filter(case_set=LEARNING).exclude(outcomes={}).order_by().values_list("outcomes", flat=True)
+    # As text, since comparing JSON would parse every case.
+    stored = kb.cases.alias(text=Cast("outcomes", TextField())).exclude(text="{}").order_by("pk")
     context |= {"form": form, "groups": draft.outcomes, "curves": curves, "shown_at": SHOWN_AT}
     context |= {
-        "columns": sorted(set().union(*stored[:SAMPLED_FOR_COLUMNS])),
+        "columns": sorted(set().union(*stored.values_list("outcomes", flat=True)[:SAMPLED_FOR_COLUMNS])),
         "diagnoses": draft.vocabulary.shown_diagnoses,
     }
     return page(request, "kb/outcomes.html", "Outcome curves", **context)

@@ -1,3 +1,4 @@
+import gc
 import os
 import secrets
 import socket
@@ -20,7 +21,9 @@ from kb.actions.backups import upgrade
 from kb.databases import starting_alone
 from kb.files.table import LARGEST_FILE
 from kb.management.base import BayesideCommand
+from kb.models import KnowledgeBase
 from kb.roles import ADMINISTRATOR
+from kb.snapshots import knowledge_of
 
 LOOPBACK = "127.0.0.1"
 
@@ -57,7 +60,7 @@ class Command(BayesideCommand):
         )
         for number in range(workers):
             threading.Thread(target=_keep_a_worker, args=[["--quick"] * (number % 2)], daemon=True).start()
-        reverse("admin:index")  # loads every page's code now, rather than during the first visit
+        _warm_up()
         address = f"http://{host}:{server.effective_port}/" + (f" behind {public.geturl()}/" if public else "")
         data = f"its data in {settings.HOME}" if connection.vendor == "sqlite" else "its data in PostgreSQL"
         self.stdout.write(f"Bayeside is at {address} with {data}")
@@ -71,6 +74,16 @@ class Command(BayesideCommand):
             call_command("examples", stdout=self.stderr)
             self.stdout.write(f"Log in as admin, with the password {_make_login()}")
             self.stdout.write("It is shown only this once. The command `changepassword admin` sets another.")
+
+
+def _warm_up() -> None:
+    """Every page's code and the live snapshots are loaded now, rather than during someone's first visit."""
+    reverse("admin:index")
+    for kb in KnowledgeBase.objects.with_live():
+        if kb.live:
+            knowledge_of(kb.live).model()
+    connection.close()
+    gc.freeze()  # so that no later collection pauses a page to walk through all of it
 
 
 @transaction.atomic
