@@ -10,6 +10,8 @@ import django_stubs_ext
 from bayeside.environment import database, home_folder, public_address
 
 django_stubs_ext.monkeypatch()
+# Before NumPy loads. Our matrices are small, and idle threads that spin would triple the cost of a consultation.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 PACKAGE = Path(__file__).resolve().parent
 HOME = home_folder()

@@ -112,23 +112,24 @@ def pandas_encoder(grid: Grid) -> Callable[[pd.DataFrame], Any]:
 
 
 def batches(case_set: CaseSet, sizes: Sequence[int]) -> None:
-    """The peers learn one multiclass model, on each case's first diagnosis. The rows are the cases, drawn at random."""
+    """Unless it says otherwise, a peer learns one multiclass model, on each case's first diagnosis."""
     vocabulary, cases = case_set.vocabulary, case_set.cases
     grid, first = band_grid(vocabulary, cases.answers), cases.truth.argmax(axis=1)
     of_text, of_integers = case_set.learned(cases), knowledge_of_integers(case_set, grid)
     text, integers = as_text(vocabulary, cases.answers), as_integers(grid, cases.answers)
 
     # How long the machine boosts changes what its tables hold, but not their size or the time to predict from them.
-    def boosted(frame: pd.DataFrame, kinds: list[str]) -> Any:
+    def boosted(frame: pd.DataFrame, kinds: list[str], target: Any = first) -> Any:
         return ExplainableBoostingClassifier(
             feature_types=kinds, interactions=0, outer_bags=1, max_rounds=10, smoothing_rounds=0, n_jobs=1
-        ).fit(frame, first)
+        ).fit(frame, target)
 
     encode = pandas_encoder(grid)
     after_pandas = CategoricalNB().fit(encode(text), first)
     pipeline = make_pipeline(scikit_encoder(grid), CategoricalNB()).fit(text, first)
     bayes = CategoricalNB().fit(integers, first)
-    ebm = boosted(text, ["continuous" if finding.is_number else "nominal" for finding in vocabulary.findings])
+    kinds = ["continuous" if finding.is_number else "nominal" for finding in vocabulary.findings]
+    ebm = boosted(text, kinds)
     ebm_of_integers = boosted(integers, ["nominal"] * len(vocabulary.findings))
     contests: list[tuple[Method, str, str, Callable[[pd.DataFrame], object]]] = [
         ("classical", "text", "CategoricalNB, after its encoders", pipeline.predict_proba),
@@ -138,6 +139,13 @@ def batches(case_set: CaseSet, sizes: Sequence[int]) -> None:
         ("calibrated", "categories", "EBM", ebm.predict_proba),
         ("calibrated", "integers", "EBM", ebm_of_integers.predict_proba),
     ]
+    if not of_text.authored.settings.exclusive:
+        # Only this gives what Bayeside does here: probabilities of diagnoses that may occur together.
+        machines = [boosted(text, kinds, made) for made in cases.truth.T > 0]
+        contests += [
+            ("calibrated", form, "EBM, one for each diagnosis", lambda x: [one.predict_proba(x) for one in machines])
+            for form in ("text", "categories")
+        ]
     for size in sizes:
         answers = cases.answers[np.random.default_rng(0).choice(len(cases), size, replace=size > len(cases))]
         forms = {
@@ -191,15 +199,15 @@ def one_patient(case_set: CaseSet) -> None:
         row([case_set.name, f"{np.mean([len(given) for given in entered]):.0f} of {len(vocabulary.findings)}"], *times)
 
 
-def _case_sets(folder: Path | None) -> Iterator[CaseSet]:
-    yield simulated(PAPER_ROWS)
+def _case_sets(seed: int, folder: Path | None) -> Iterator[CaseSet]:
+    yield simulated(PAPER_ROWS, seed=seed)
     if folder:
         yield from from_folder(folder)
 
 
-def main(folder: Path | None = None) -> None:
+def main(seed: int, folder: Path | None = None) -> None:
     warnings.simplefilter("ignore")  # the peers' own, about blanks and narrow bands
-    case_sets = list(_case_sets(folder))
+    case_sets = list(_case_sets(seed, folder))
     with threadpool_limits(1):
         print("| Set | Rows | Columns | Method | Peer | Bayeside, ms | Peer, ms | Lead |")
         print("|---|--:|---|---|---|--:|--:|--:|")
@@ -214,4 +222,4 @@ def main(folder: Path | None = None) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, nargs="?", help="case files to measure on, besides the simulated cases")
-    main(parser.parse_args().folder)
+    main(1, parser.parse_args().folder)

@@ -1,8 +1,13 @@
 import csv
+import os
+import re
+import subprocess
+from pathlib import Path
 
 from playwright.sync_api import expect
 
 from kb.files.writing import file_bytes
+from tests.installation import COMMAND, ROOT
 from tests.made_up import clinic_csv
 
 
@@ -54,3 +59,12 @@ def test_from_a_file_to_a_consultation(page, saved):
     expect(result).to_contain_text("Stiffness: Yes")
     expect(result.get_by_role("listitem").first).to_contain_text("Juvenile")
     expect(result).to_contain_text("If Age at onset is under 16, then Ra is excluded.")
+
+
+def test_the_manuals_example_scores_a_data_frame_with_no_django(site):
+    (site.folder / "rheumatology.json").write_text(site.command("export_kb", "rheumatology"))
+    example = re.search(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)[1]
+    check = "import sys; assert 'django' not in sys.modules; assert probabilities.rheumatoid_arthritis[0] == 0"
+    # An installed command has its Python beside it. The checkout's has to be told where the code is.
+    python, path = (Path(COMMAND[0]).with_name("python"), "") if len(COMMAND) == 1 else (COMMAND[0], str(ROOT))
+    subprocess.run([python, "-c", example + check], cwd=site.folder, env=os.environ | {"PYTHONPATH": path}, check=True)

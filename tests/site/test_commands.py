@@ -5,6 +5,7 @@ import json
 import pytest
 from django.core.management import CommandError
 
+from inference.document import digest
 from kb.actions.cases import save_case
 from kb.actions.vocabulary import curating
 from kb.learning import draft_knowledge
@@ -160,3 +161,14 @@ def test_each_example_arrives_published_and_evaluated(command):
     assert {kb.code: kb.cases.count() for kb in KnowledgeBase.objects.all()} == {"coronary": 297, "dermatology": 358}
     for kb in KnowledgeBase.objects.all():
         assert kb.live.evaluations.get().report["roc"]["area"] > 0.8
+
+
+@pytest.mark.parametrize(("name", "message"), [("x" * 201, "at most 200 characters"), ("a\0b", "NUL character")])
+def test_a_document_is_held_to_the_limits_of_a_spreadsheet(clinic, command, saved, name, message):
+    command("snapshot", "clinic")
+    document = json.loads(command("export_kb", "clinic"))
+    document["content"]["findings"][0]["name"] = name
+    document["hash"] = digest(document["content"])
+    with pytest.raises(CommandError, match=message):
+        command("import_kb", saved(json.dumps(document)), "--as", "copy")
+    assert KnowledgeBase.objects.count() == 1

@@ -99,7 +99,7 @@ def _keep_a_worker(options: list[str]) -> None:
     paths = [str(settings.PACKAGE.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
     while True:
-        # In its own session too, so that Ctrl+C ends it quietly, by closing its pipe.
-        with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, start_new_session=True) as worker:
+        # In its own process group too, so that Ctrl+C ends it quietly, by closing its pipe.
+        with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, process_group=0) as worker:
             worker.wait()
         time.sleep(1)
