@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-ADMINISTRATOR = {"administrator"}
+ADMINISTRATOR = {"administrator", "superuser"}
 TRUSTED = ADMINISTRATOR | {"engineer with held-out access"}
 ENGINEER = TRUSTED | {"engineer"}
 EXPERT = ENGINEER | {"expert"}

@@ -5,6 +5,7 @@ import io
 import re
 from contextlib import contextmanager
 
+from django.contrib.auth.models import User
 from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -65,6 +66,7 @@ def test_every_route_lets_in_whom_it_should_and_nobody_else(clinic, person):
     furnish(clinic, "Text")
     blanks, wrong = blanks_in_addresses(clinic), []
     clients = {"stranger": Client()} | {name: browser_of(person(*roles)) for name, roles in PEOPLE.items()}
+    clients["superuser"] = browser_of(User.objects.create_superuser("root"))
     assert set(clients) == ANYONE
     for visit in VISITS:
         assert resolve(visit.address.format(**blanks).partition("?")[0]).route == visit.route.replace("^", "")
