@@ -131,13 +131,12 @@ def _unescaped(cell: str) -> str:
 
 
 def _text_rows(data: bytes) -> Iterator[Sequence[str]]:
-    from charset_normalizer import from_bytes
+    from bs4 import UnicodeDammit
     from clevercsv import Detector
 
-    decoded = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, preemptive_behaviour=False
-    ).best()
-    if decoded is None or "\0" in (text := str(decoded)):
+    # In this order after any byte-order mark. A statistical guess can take sound UTF-8 for Windows-1252.
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    if (text := decoded.unicode_markup) is None or decoded.contains_replacement_characters or "\0" in text:
         raise Refusal("The file is not text. Save it as CSV or xlsx, with that ending in its name.")
     sample = "".join(islice((line for line in io.StringIO(text, None) if line.strip(",;\t\n ")), HEADER_WITHIN))
     dialect = Detector().detect(sample[:SAMPLE], delimiters=[",", ";", "\t", "|"], skip=False) if sample else None

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from django.core.management import CommandError
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
@@ -193,3 +193,11 @@ def test_a_dipsticks_minus_and_a_lone_f_are_answers(command, saved):
         "import_cases", "kb", saved("id,dx,protein,sex,form_complete\n1,a,++,F,2\n2,b,-,F,2\n3,b,+,F,0\n"), "--create"
     )
     assert stored()["2"][0] == {"protein": "-", "sex": "F"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@given(text=st.text("aeLTs -ëôéçöäüßñ€µ°", min_size=1, max_size=16).map(str.strip).filter(bool))
+@example(text="Laë Tôsé-Leçlölä")
+def test_a_few_accents_in_a_plain_file_are_read_as_they_were_typed(encoding, text):
+    data = clinic_csv(60).replace("p0-000", text).encode(encoding)
+    assert read_table(data, "file.csv", ["case id"]).columns["case_id"][0] == text
