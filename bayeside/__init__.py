@@ -1,1 +1,3 @@
 """Settings, URLs and the `bayeside` command."""
+
+VERSION = "0.1.0"

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -25,8 +26,10 @@ def database(home: Path) -> dict[str, Any]:
         given: dict[str, Any] = dict(dj_database_url.config() if os.environ.get("DATABASE_URL") else {})
     except ValueError:
         sys.exit("DATABASE_URL is not a database address. It looks like postgres://user:password@host/name.")
-    found = {"ENGINE": "django.db.backends.sqlite3", "NAME": home / "bayeside.sqlite3"} | given
+    found: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": home / "bayeside.sqlite3"} | given
     if found["ENGINE"] == "django.db.backends.sqlite3":
+        with suppress(OSError):  # it is there already, or connecting will say why it cannot be
+            Path(found["NAME"]).touch(mode=0o600, exist_ok=False)
         # Readers never wait for a writer, and writers queue instead of failing half-way.
         found["OPTIONS"] = {"init_command": "PRAGMA journal_mode=WAL", "transaction_mode": "IMMEDIATE", "timeout": 120}
     elif found["ENGINE"] != "django.db.backends.postgresql":

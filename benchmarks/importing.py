@@ -9,7 +9,7 @@ from import_export.resources import modelresource_factory
 
 from benchmarks.case_sets import CaseSet, as_case_file, simulated
 from benchmarks.installation import administrator, seconds
-from kb.actions.cases import import_cases
+from kb.actions.importing import import_cases
 from kb.files.choices import Choices
 from kb.models import KnowledgeBase
 

@@ -17,9 +17,9 @@ from inference.arrays import Floats
 from inference.cases import answer_array
 from inference.vocabulary import Vocabulary
 from kb import jobs
-from kb.actions.cases import import_cases
 from kb.actions.documents import copy_vocabulary
 from kb.actions.edits import save_edits
+from kb.actions.importing import import_cases
 from kb.actions.publishing import publish
 from kb.actions.snapshots import take_snapshot
 from kb.actions.vocabulary import create_kb

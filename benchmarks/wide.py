@@ -2,7 +2,7 @@
 
 from benchmarks.case_sets import as_case_file, simulated
 from benchmarks.installation import administrator, call_api, go_live, partial_records, request, timed
-from kb.actions.cases import import_cases
+from kb.actions.importing import import_cases
 from kb.files.choices import Choices
 from kb.models import KnowledgeBase
 

@@ -16,6 +16,7 @@ from ninja.errors import HttpError
 from ninja.security import HttpBearer
 from pydantic import ConfigDict
 
+from bayeside import VERSION
 from consult.consultation import Consultation, consultation
 from consult.models import Token
 from consult.source import consultable, source_of
@@ -41,7 +42,10 @@ class Bearer(HttpBearer):
 
 
 api = NinjaAPI(
-    title="Bayeside", description="For research and teaching. Not approved as a medical device.", auth=Bearer()
+    title="Bayeside",
+    version=VERSION,
+    description="For research and teaching. Not approved as a medical device.",
+    auth=Bearer(),
 )
 
 
@@ -68,6 +72,8 @@ def _kb(request: Any, code: str, permission: str) -> KnowledgeBase:
 
 
 def _snapshot(request: Any, code: str, number: int | None) -> Snapshot:
+    if request.method == "POST" and request.GET:
+        raise Refusal("A post takes its options in the body, and none in the address.")
     return consultable(_kb(request, code, "kb.consult"), number, request.auth)
 
 

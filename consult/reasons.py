@@ -63,6 +63,7 @@ def waterfall(knowledge: Knowledge, patient: Floats, diagnosis: Diagnosis) -> li
 def _prior_basis(knowledge: Knowledge, diagnosis: Diagnosis, at: int) -> tuple[str, str]:
     counts, authored = knowledge.learned.counts, knowledge.authored
     basis = f"{count(counts.prevalence[at])} of {counts.prevalence_cases:,} learning cases had it."
+    basis += " Those that were sought out are left out here." * (counts.prevalence_cases < counts.cases)
     if reported := wording.basis(authored, np.full((1, len(authored.vocabulary.findings)), np.nan), None):
         basis = f"{reported} {basis}" if counts.prevalence_cases else reported
     edit = authored.prior_override(diagnosis.code)

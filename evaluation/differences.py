@@ -91,6 +91,8 @@ def _edits(before: Authored, after: Authored) -> Iterator[Difference]:
             unedited = ("", "as learned" if isinstance(old or new, Override | PriorOverride | SwitchOff) else "")
             old_subject, old_value = described(old, before) if old else unedited
             new_subject, new_value = described(new, after) if new else unedited
+            if old and new and old_value == new_value and old.signature != new.signature:
+                new_value = "the same, with another author, reason or source"
             yield Difference("edit", new_subject or old_subject, old_value, new_value, old, new)
 
 

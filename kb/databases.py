@@ -2,12 +2,12 @@
 
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, connections
 from django.db.backends.sqlite3.base import DatabaseWrapper
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Field, Model
@@ -73,14 +73,27 @@ def replace_rows(models: Sequence[type[Model]], source: str, target: str) -> Non
         connections[target].cursor().execute(f"DELETE FROM {model._meta.db_table}")
         rows = model._base_manager.using(source).order_by().values_list(*(field.attname for field in fields))
         insert_rows(fields, rows.iterator(ROWS_AT_A_TIME), target)
+        if connections[target].vendor == "postgresql" and model._meta.auto_field:
+            # Only ever forward: a sequence is not rolled back with its transaction.
+            keys = f"pg_get_serial_sequence('{model._meta.db_table}', 'id')"
+            statement = f"SELECT setval({keys}, GREATEST(max(id), nextval({keys}))) FROM {model._meta.db_table}"
+            connections[target].cursor().execute(statement)
 
 
-def forget_deleted_rows() -> None:
-    """A deleted row stays readable in the database's files until they are written again."""
-    with connection.cursor() as cursor:
+def hold_off_writers(models: Sequence[type[Model]]) -> None:
+    """Until the transaction ends, as any does with SQLite. Readers carry on."""
+    if connection.vendor == "postgresql":
+        # Writers lock their knowledge base first, so this does too.
+        tables = sorted((model._meta.db_table for model in models), key=lambda name: name != "kb_knowledgebase")
+        connection.cursor().execute(f"LOCK {', '.join(tables)} IN EXCLUSIVE MODE")
+
+
+def forget_deleted_rows() -> bool:
+    """A deleted row stays readable in the database's files until they are written again. False if they were not."""
+    with suppress(DatabaseError), connection.cursor() as cursor:
         cursor.execute("VACUUM")
-        if connection.vendor == "sqlite":
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        return connection.vendor != "sqlite" or not cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    return False
 
 
 @contextmanager

@@ -23,6 +23,7 @@ HEARTBEAT_SECONDS = 0.5
 # A running job that has been silent this long has lost its worker, and is taken up again.
 ABANDONED_AFTER = timedelta(seconds=15)
 MOST_ATTEMPTS = 3
+AFTER_CASES = (Job.Kind.EVALUATE, Job.Kind.LEARN, Job.Kind.VALIDATE)  # what follows from them
 UPLOADS_KEPT = timedelta(hours=2)
 
 

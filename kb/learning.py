@@ -37,19 +37,24 @@ def current_learning(kb: KnowledgeBase, authored: Authored) -> Learning | None:
 
 
 def ensure_learning(kb: KnowledgeBase, authored: Authored, progress: Progress = no_progress) -> Learning:
-    if learning := current_learning(kb, authored):
-        return learning
+    while (learning := current_learning(kb, authored)) is None:
+        _learn(kb, authored, progress)
+    return learning
+
+
+def _learn(kb: KnowledgeBase, authored: Authored, progress: Progress) -> None:
     [cases], read = load_cases(kb, LEARNING, [authored.vocabulary])
     learned = learn(authored.vocabulary, cases, authored.settings, progress)
     stored = {"weights": json.dumps(learned_to_part(learned)), "case_keys": case_keys(cases.ids).tobytes()}
     stored["cases_fingerprint"] = read.fingerprint
     with transaction.atomic():
-        KnowledgeBase.objects.locked().get(pk=kb.pk)  # a snapshot may be taking one of the older ones
+        KnowledgeBase.objects.locked().get(pk=kb.pk)
+        if read != case_sets(kb)[LEARNING]:
+            return  # it is out of date already, and may name a case that has been erased
         learning, _ = kb.learnings.get_or_create(fingerprint=fingerprint_of(authored, read), defaults=stored)
         # The one before stays too: a page may be reading it, and undoing an edit then costs nothing.
         unused = kb.learnings.filter(snapshots=None, pk__lt=learning.pk).order_by("-pk").values_list("pk", flat=True)
         kb.learnings.filter(pk__in=list(unused[1:])).delete()
-    return learning
 
 
 @lru_cache(maxsize=8)

@@ -7,7 +7,7 @@ from django.core.management import call_command
 from django.test import Client
 from hypothesis import HealthCheck, settings
 
-from kb.actions.cases import import_cases
+from kb.actions.importing import import_cases
 from kb.files.choices import Choices
 from kb.models import KnowledgeBase
 from tests.made_up import clinic_csv

@@ -50,6 +50,7 @@ class Installation:
     def command(self, *words):
         done = subprocess.run([*COMMAND, *map(str, words)], capture_output=True, **self._options())
         assert done.returncode == 0, done.stderr
+        self.messages = done.stderr
         return done.stdout
 
     def shown(self, expression):

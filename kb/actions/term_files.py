@@ -10,7 +10,7 @@ from inference.authored import Authored
 from inference.edits import Edit
 from inference.errors import Refusal, refuse_any
 from inference.vocabulary import folded
-from kb.actions.cases import Imported
+from kb.actions.importing import Imported
 from kb.actions.vocabulary import curating
 from kb.actions.writing import editing, store_edits
 from kb.files.columns import read_ids

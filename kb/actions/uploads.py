@@ -4,13 +4,16 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
+from uuid import UUID
 
+from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
+from django.core.files.uploadedfile import UploadedFile
 
 from inference.errors import Refusal
 from inference.progress import Progress, no_progress, part_of
 from kb import jobs
-from kb.actions.cases import Imported, case_table, import_table
+from kb.actions.importing import Imported, case_table, import_table
 from kb.actions.snapshots import take_snapshot
 from kb.actions.writing import writing
 from kb.draft import vocabulary_of
@@ -24,6 +27,17 @@ SMALL_FILE = 2**18
 NOT_ALLOWED = "You may no longer import cases."
 
 
+def keep(kb: KnowledgeBase, user: User, earlier: UUID | None, file: "UploadedFile[bytes] | None") -> Upload:
+    """The file just posted, in place of the one that an earlier preview kept aside, or else that one."""
+    kept = kb.uploads.filter(user=user, pk__in=[earlier] if earlier else [], state__in=Upload.UNCONFIRMED)
+    if file:
+        kept.only("kb").delete()
+        return kb.uploads.create(user=user, name=str(file.name), data=file.read())
+    if upload := kept.first():
+        return upload
+    raise Refusal("Choose a file.")
+
+
 def ask_for_preview(upload: Upload, choices: Choices) -> None:
     with writing(upload.kb, upload.user, "kb.add_case"):
         _set_choices(upload, Upload.State.UNREAD, choices)
@@ -35,6 +49,10 @@ def ask_for_preview(upload: Upload, choices: Choices) -> None:
 
 def confirm(upload: Upload, choices: Choices) -> None:
     with writing(upload.kb, upload.user, "kb.add_case"):
+        if failed := upload.kb.jobs.filter(kind=Job.Kind.IMPORT, state=Job.State.FAILED).first():
+            # The file that it failed on is first in line, and would hold this one up.
+            for stuck in upload.kb.uploads.filter(state=Upload.State.CONFIRMED).order_by("time")[:1]:
+                _close(stuck, Upload.State.REFUSED, f"The import failed: {failed.error}")
         _set_choices(upload, Upload.State.CONFIRMED, choices)
         jobs.request(upload.kb, Job.Kind.IMPORT)
 

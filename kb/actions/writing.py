@@ -50,7 +50,7 @@ def cases_changed(kb: KnowledgeBase, user: Actor, subject: str, **details: Any) 
     record(kb, user, "cases", subject, **details)
     kb.validations.only("pk").delete()
     Undo.objects.filter(kb=kb).only("pk").delete()
-    jobs.request(kb, Job.Kind.EVALUATE, Job.Kind.LEARN, Job.Kind.VALIDATE)
+    jobs.request(kb, *jobs.AFTER_CASES)
 
 
 def record(kb: KnowledgeBase, user: Actor, kind: str, subject: str, **details: Any) -> None:

@@ -63,7 +63,7 @@ class ActionAdmin(ShortTextFields, ModelAdmin):
 
 
 def refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
-    for problem in refusal.problems:
+    for problem in ("Nothing was deleted. This is what it would have led to:", *refusal.problems):
         messages.error(request, problem)
     return redirect(request.get_full_path())
 

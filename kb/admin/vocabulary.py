@@ -44,10 +44,13 @@ class AnswerInline(ShortTextFields, TabularInline):
     def get_formset(self, request: HttpRequest, obj: Finding | None = None, **kwargs: Any) -> Any:
         formset = super().get_formset(request, obj, **kwargs)
 
+        last = obj.answers.aggregate(last=Max("order"))["last"] if obj and obj.pk else None
+
         class AnswerForm(KeepsColleaguesEdits, formset.form):  # type: ignore[name-defined]
             def __init__(self, *args: Any, **kwargs: Any) -> None:
                 super().__init__(*args, **kwargs)
                 self.fields["code"].disabled = self.instance.pk is not None
+                self.fields["order"].initial = 0 if last is None else last + 1
                 siblings = obj.answers.exclude(pk=self.instance.pk) if obj and obj.pk else Answer.objects.none()
                 self.fields["merged_into"].queryset = siblings  # type: ignore[attr-defined]
 

@@ -8,8 +8,8 @@ from typing import Any
 from django.db import transaction
 
 from inference.edits import EDIT_KINDS, WrittenRule
-from kb.actions.cases import import_cases
 from kb.actions.edits import save_edits
+from kb.actions.importing import import_cases
 from kb.actions.publishing import publish
 from kb.actions.snapshots import take_snapshot
 from kb.actions.term_files import import_terms

@@ -19,6 +19,7 @@ from kb.files.bounds import deciding_edges
 from kb.files.choices import Choices
 from kb.files.columns import (
     OUTCOME,
+    ROLES,
     read_answers,
     read_column,
     read_ids,
@@ -50,6 +51,7 @@ class CaseFile:
     outcomes: list[dict[str, str]]
     patients: list[str]  # who each case is, where one patient can have several
     has_ids: bool
+    ids_are_patients: bool  # its ids are headed as patients', who may come back with more cases
     vocabulary: Vocabulary
     asked: set[str]  # the findings that have a column; a stored case keeps its other answers
     diagnosed: set[str]  # likewise, the diagnoses that the file can say anything about
@@ -108,6 +110,7 @@ def read_case_file(
         outcomes=[{name: cells[at] for name, cells in outcomes.items()} for at in range(len(table))],
         patients=role("patient_id", folded),
         has_ids=bool(ids),
+        ids_are_patients=folded(table.titles.get(columns.roles.get("case_id", ""), "")) in ROLES["patient_id"],
         vocabulary=vocabulary,
         asked={finding.code for finding in columns.findings.values()},
         diagnosed={

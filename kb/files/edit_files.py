@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from inference.authored import Authored, Key
 from inference.bands import Band
 from inference.edits import Edit, Override, PriorOverride, Reported, SwitchOff, WrittenRule
-from inference.errors import Refusal, refuse_any
+from inference.errors import Refusal, quoted, refuse_any
 from inference.grammar import parse_rule
 from inference.reading import read_choice, read_number, uses_decimal_comma
 from inference.vocabulary import Vocabulary, folded
@@ -66,6 +66,10 @@ def _read(row: dict[str, str], vocabulary: Vocabulary, decimal_comma: bool) -> E
         return WrittenRule(text=parse_rule(row["text"], vocabulary).text())
     is_off = folded(row["ratio"]) == OFF
     diagnosis = vocabulary.diagnosis(row["diagnosis"]).code if row["diagnosis"] or not is_off else ""
+    unused = ("answer", "ratio") if not row["finding"] else ("answer", "prior") if is_off else ("prior",)
+    if filled := next((name for name in unused if row[name]), ""):
+        kind = "a prior, which has no finding" if not row["finding"] else "a switch" if is_off else "a ratio"
+        raise Refusal(f"This row sets {kind}, so its {quoted(filled)} would be ignored.")
     if not row["finding"]:
         return PriorOverride(diagnosis=diagnosis, prior=read_number(row["prior"], decimal_comma=decimal_comma))
     finding = vocabulary.finding(row["finding"])

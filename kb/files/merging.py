@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from inference.cases import stable_hash
 from inference.errors import Refusal, quoted, refuse_any
+from inference.vocabulary import folded
 from kb.case_sets import CHUNK
 from kb.files.case_file import CaseFile
 from kb.models import Case, KnowledgeBase
@@ -19,34 +20,42 @@ def merged_cases(kb: KnowledgeBase, file: CaseFile, *, with_held_out: bool) -> t
 
     Without `with_held_out`, stored held-out cases are left out, so that not even a count tells what they hold.
     """
-    cases, digests, problems = [], {}, []
-    sides = _stored_sides(kb) if any(file.patients) else {}
-    for at, old in enumerate(stored_cases(kb, file.ids)):
-        case, row, wanted = _laid_over(kb, file, at, old), file.table.rows[at], file.case_sets[at]
+    cases, digests = [], {}
+    # Of a stored case only its digest is kept, since all of them would double the memory.
+    laid = [
+        (_laid_over(kb, file, at, old), old.digest if old else None)
+        for at, old in enumerate(stored_cases(kb, file.ids))
+    ]
+    problems = _keep_patients_together(kb, file, laid)
+    for (case, stored), row, wanted in zip(laid, file.table.rows, file.case_sets, strict=True):
         if wanted and wanted != case.case_set:
             problems.append(
                 f"Row {row}: {quoted(case.case_id)} is {wanted} here, but is stored as {case.case_set}. "
                 "A file never moves a case to another set."
             )
-        if case.patient is not None:
-            first, side = sides.setdefault(case.patient, (f"row {row}", case.case_set))
-            if not (old or wanted):
-                case.case_set = side
-            elif side != case.case_set:
-                problems.append(f"Row {row} and {first} are one patient, who cannot be {case.case_set} and {side}.")
-        if old is None or old.case_set == LEARNING or with_held_out:
+        if stored is None or case.case_set == LEARNING or with_held_out:
             cases.append(case)
-            if old:
-                digests[old.case_id] = old.digest
+            if stored is not None:
+                digests[case.case_id] = stored
     refuse_any(problems)
     if not file.has_ids:
         _refuse_the_same_patients_again(kb, file, [case for case in cases if case.case_id not in digests])
     return cases, digests
 
 
-def _stored_sides(kb: KnowledgeBase) -> dict[int | None, tuple[str, str]]:
-    rows = kb.cases.exclude(patient=None).order_by().values_list("patient", "case_set")
-    return {patient: ("a stored case", case_set) for patient, case_set in rows}
+def _keep_patients_together(kb: KnowledgeBase, file: CaseFile, laid: list[tuple[Case, int | None]]) -> list[str]:
+    """A new case that is given no set joins its patient's others. Gives the rows that would part a patient."""
+    known = [at for at, (case, _) in enumerate(laid) if case.patient is not None]
+    stored = kb.cases.exclude(patient=None).order_by().values_list("patient", "case_set") if known else ()
+    sides, problems = {patient: ("a stored case", side) for patient, side in stored}, []
+    for is_free, at in sorted((laid[at][1] is None and not file.case_sets[at], at) for at in known):
+        case, row = laid[at][0], file.table.rows[at]
+        first, side = sides.setdefault(case.patient, (f"row {row}", case.case_set))
+        if is_free:
+            case.case_set = side
+        elif side != case.case_set:
+            problems.append(f"Row {row} and {first} are one patient, who cannot be {case.case_set} and {side}.")
+    return problems
 
 
 def stored_cases(kb: KnowledgeBase, ids: list[str]) -> Iterator[Case | None]:
@@ -60,7 +69,8 @@ def _laid_over(kb: KnowledgeBase, file: CaseFile, at: int, old: Case | None) -> 
     case_id, counted = file.ids[at], file.for_prevalence[at]
     case = Case(kb_id=kb.pk, case_id=case_id, answers=file.answers[at], diagnoses=file.diagnoses[at])
     case.case_set = old.case_set if old else file.case_sets[at] or default_case_set(file.patients[at] or case_id)
-    case.patient = stable_hash("patient", file.patients[at]) if file.patients[at] else old.patient if old else None
+    patient = file.patients[at] or (folded(case_id) if file.ids_are_patients else "")
+    case.patient = stable_hash("patient", patient) if patient else old.patient if old else None
     case.for_prevalence = counted if counted is not None else not old or old.for_prevalence
     case.outcomes = {
         name: value for name, value in ((old.outcomes if old else {}) | file.outcomes[at]).items() if value

@@ -50,6 +50,8 @@ def read_table(data: bytes, name: str, expected: Collection[str], sheet: str = "
     """`expected` holds headers, folded, by which to know the header row from any title above it."""
     if len(data) > LARGEST_FILE:
         raise Refusal(f"A file can be up to {LARGEST_FILE // 2**20} MB. Split it.")
+    if not data:
+        raise Refusal("The file is empty.")
     rows, sheets = _workbook_rows(data, expected, sheet) if _is_workbook(name) else (_text_rows(data), [])
     # Equal cells share one text, which takes a fraction of the memory and makes every later pass quicker.
     shared = dict[str, str]().setdefault

@@ -3,8 +3,8 @@
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from xml.parsers import expat
 
@@ -53,15 +53,17 @@ def _xls_sheets(data: bytes) -> Iterator[Extent]:
 
 
 def _zipped_sheets(data: bytes) -> Iterator[Extent]:
-    # What is no sound archive is left for the reader to judge.
-    with suppress(zipfile.BadZipFile, NotImplementedError, RuntimeError), zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > LARGEST_UNPACKED:
-            raise Refusal(f"A workbook can unpack to {LARGEST_UNPACKED // 2**30} GB. Save it as CSV, or split it.")
-        for name in archive.namelist():
-            if name.startswith("xl/worksheets/"):
-                yield _xlsx_sheet(archive, name)
-            elif name == "content.xml":
-                yield from _ods_sheets(archive, name)
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > LARGEST_UNPACKED:
+                raise Refusal(f"A workbook can unpack to {LARGEST_UNPACKED // 2**30} GB. Save it as CSV, or split it.")
+            for name in archive.namelist():
+                if name.startswith("xl/worksheets/"):
+                    yield _xlsx_sheet(archive, name)
+                elif name == "content.xml":
+                    yield from _ods_sheets(archive, name)
+    except (zipfile.BadZipFile, zlib.error, expat.ExpatError, EOFError, OSError, RuntimeError, ValueError) as error:
+        raise error if isinstance(error, Refusal) else Refusal(_DAMAGED) from None
 
 
 def _xlsx_sheet(archive: zipfile.ZipFile, name: str) -> Extent:
@@ -97,8 +99,5 @@ def _ods_sheets(archive: zipfile.ZipFile, name: str) -> list[Extent]:
     parser = expat.ParserCreate()
     parser.StartElementHandler = opened
     with archive.open(name) as content:
-        try:
-            parser.ParseFile(content)
-        except (expat.ExpatError, ValueError):
-            raise Refusal(_DAMAGED) from None
+        parser.ParseFile(content)
     return sheets

@@ -1,4 +1,4 @@
-"""What belongs to the installation itself, and so outlasts a restore."""
+"""What belongs to the installation itself. It outlasts a restore."""
 
 from django.db import models
 from django.utils import timezone

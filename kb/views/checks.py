@@ -1,4 +1,4 @@
-"""Checks, and the review list."""
+"""Checks: made-up patients, and what is expected for them."""
 
 from typing import Any
 
@@ -8,12 +8,11 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from evaluation.checks import run_checks
-from evaluation.review import review
 from inference.edits import Check
 from inference.vocabulary import Vocabulary
 from kb.answer_form import answer_fields, given_answers, initial_answers, questions
 from kb.models import Feedback, KnowledgeBase
-from kb.views.base import Request, kb_page, learned_draft, page, ready_baseline
+from kb.views.base import Request, kb_page, learned_draft, page
 from kb.views.edit_forms import saved
 
 EXPECTATIONS = [
@@ -79,11 +78,3 @@ def edit(request: Request, kb: KnowledgeBase, feedback: int = 0) -> HttpResponse
         messages.success(request, "The check is in the draft. Every snapshot will run it.")
         return redirect("kb:checks", kb.code)
     return page(request, "kb/checks/edit.html", "Check", sections=questions(draft.vocabulary, form), **context)
-
-
-@kb_page("kb.view_edit")
-def review_list(request: Request, kb: KnowledgeBase) -> HttpResponse:
-    knowledge, baseline = learned_draft(kb), ready_baseline(kb)
-    return page(
-        request, "kb/review.html", "Review", topics=review(knowledge, baseline.known, baseline.validation.cases.truth)
-    )

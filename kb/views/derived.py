@@ -1,7 +1,7 @@
 """Derived findings and criteria sets."""
 
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any, cast, get_args
 
 import numpy as np
 from django.contrib import messages
@@ -24,8 +24,6 @@ from kb.models import KnowledgeBase
 from kb.points_table import PointsTable
 from kb.views.base import Request, kb_page, mistake_in, page, ready_baseline
 
-KINDS = ("yes_no", "choice", "number")
-
 
 def _opened(vocabulary: Vocabulary, code: str) -> Finding:
     if not code:
@@ -39,7 +37,7 @@ def _typed(old: Finding, data: QueryDict, vocabulary: Vocabulary) -> tuple[Findi
     text: dict[str, Any] = {
         name: data.get(name, "").strip() for name in ("name", "formula", "help_text", "criteria_for")
     }
-    kind = cast(Kind, data["kind"]) if data.get("kind") in KINDS else "yes_no"
+    kind = cast(Kind, data["kind"]) if data.get("kind") in get_args(Kind) else "yes_no"
     ticks: dict[str, Any] = {name: name in data for name in ("replaces_parts", "also_asked")}
     finding = replace(old, kind=kind, answers=old.answers if old.kind == kind else (), **text, **ticks)
     finding = replace(

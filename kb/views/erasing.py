@@ -19,5 +19,6 @@ def erase(request: Request, kb: KnowledgeBase, pk: int) -> HttpResponse:
             # Shown at once, since a message would be kept in the session.
             done, *left = erase_cases(kb, [case.case_id], user=request.user, feedback=ticked)
             return page(request, "kb/erased.html", "Erased", done=done, left=left)
-    context = {"case": case, "sent": Feedback.objects.filter(snapshot__kb=kb), "likely": feedback_about(kb, [case])}
+    sure, unsure = feedback_about(kb, [case])
+    context = {"case": case, "sent": Feedback.objects.filter(snapshot__kb=kb), "sure": sure, "unsure": unsure}
     return page(request, "kb/erase.html", "Erase a case", backups=backups_holding(kb, [case.case_id]), **context)

@@ -12,6 +12,7 @@ from unfold.widgets import UnfoldAdminFileFieldWidget
 from inference.errors import Refusal
 from kb.actions.cases import note_held_out_access
 from kb.actions.term_files import import_edits, import_terms
+from kb.actions.uploads import keep
 from kb.case_sets import visible_cases
 from kb.draft import authored_of, vocabulary_of
 from kb.files.case_resources import CaseExport
@@ -44,17 +45,10 @@ def _checked_model(request: Request, what: str, verb: str) -> str:
 
 
 def kept_upload(request: Request, kb: KnowledgeBase) -> Upload:
-    """The file just posted, or the one that an earlier preview kept aside."""
     form = FileForm(request.POST, request.FILES)
     if not form.is_valid():
         raise Refusal(*(str(error) for errors in form.errors.values() for error in errors))
-    earlier = kb.uploads.filter(user=request.user, pk=form.cleaned_data["upload"], state__in=Upload.UNCONFIRMED)
-    if file := form.cleaned_data["file"]:
-        earlier.delete()
-        return kb.uploads.create(user=request.user, name=file.name, data=file.read())
-    if upload := earlier.first():
-        return upload
-    raise Refusal("Choose a file.")
+    return keep(kb, request.user, form.cleaned_data["upload"], form.cleaned_data["file"])
 
 
 @kb_page("kb.view_knowledgebase")

@@ -1,4 +1,4 @@
-"""Rates and priors from the literature: listing, editing, importing and exporting them."""
+"""Rates and priors from the literature: listing and editing them."""
 
 from itertools import groupby
 from typing import Any, get_args, get_type_hints

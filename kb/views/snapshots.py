@@ -68,7 +68,7 @@ def restore(request: Request, kb: KnowledgeBase, number: int) -> HttpResponse:
     snapshot = get_object_or_404(kb.snapshots, number=number)
     with refusals_as_messages(request):
         saved = restoring.restore(snapshot, user=request.user)
-        messages.success(request, f"{snapshot} is now the draft. The draft as it was is kept as {str(saved).lower()}.")
+        messages.success(request, f"{snapshot} is now the draft. What it replaced is in {str(saved).lower()}.")
     return redirect(kb)
 
 

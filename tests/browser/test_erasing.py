@@ -8,7 +8,7 @@ def test_a_case_is_erased_from_its_page_and_the_backup_that_holds_it_is_named(pa
     page.get_by_role("link", name="p0-001").click()
     page.get_by_role("link", name="erase the case for good").click()
     page.get_by_role("button", name="Erase for good").click()
-    expect(page.get_by_text(f"This backup still holds it: {backup}")).to_be_visible()
+    expect(page.get_by_text(f"A backup still holds it: {backup}")).to_be_visible()
     page.get_by_role("link", name="Back to the cases").click()
     expect(page.get_by_role("link", name="p0-002")).to_be_visible()
     expect(page.get_by_role("link", name="p0-001")).to_have_count(0)

@@ -1,6 +1,7 @@
 """Backing up, restoring, upgrading and erasing."""
 
 import gzip
+import signal
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -21,7 +22,8 @@ def test_a_running_installation_is_backed_up_and_restored(in_use, saved, tmp_pat
     before, patients = in_use.shown(EVERYTHING), saved(clinic_csv(20, seed=3), "patients.csv")
     predicted = in_use.command("predict", "clinic", patients)
     with in_use.serving() as server:
-        visitor, backup = Visitor(server.address), Path(in_use.command("backup", tmp_path).strip())
+        visitor, backup = Visitor(server.address), Path(in_use.command("backup", "new/folder").strip())
+        assert backup.parent == tmp_path / "new/folder"
         assert backup.stat().st_mode & 0o077 == 0
         assert visitor.cookies["sessionid"].encode() not in backup.read_bytes()
         in_use.command("import_cases", "clinic", saved(clinic_csv(seed=1)))
@@ -73,7 +75,9 @@ def test_serve_backs_sqlite_up_before_it_migrates(tmp_path):
 @pytest.mark.parametrize("side", ["learning", "held-out"])
 def test_an_erased_case_is_in_no_table_and_no_file_but_the_backups_that_are_named(in_use, saved, tmp_path, side):
     without = in_use.command("backup").strip()
-    row = f"case_id,diagnoses,split,age_at_onset,fever,joints,outcome:end\nforget-me,ra,{side},43,yes,few,in private\n"
+    row = (
+        f"case_id,diagnoses,split,age_at_onset,fever,joints,outcome:end\nforget-me,ra,{side},43.25,yes,few,in private\n"
+    )
     in_use.command("import_cases", "clinic", saved(row))
     in_use.command("import_cases", "clinic", saved(row.replace("few", "many")))
     in_use.command("snapshot", "clinic")
@@ -81,7 +85,7 @@ def test_an_erased_case_is_in_no_table_and_no_file_but_the_backups_that_are_name
     predicted = in_use.command("predict", "clinic", patients, "--snapshot", 2)
     with in_use.serving() as server:
         visitor = Visitor(server.address)
-        answers = {"answer-age_at_onset": "43", "answer-fever": "yes", "answer-joints": "many"}
+        answers = {"answer-age_at_onset": "43.25", "answer-fever": "yes", "answer-joints": "many"}
         for comment, changed in (("Seen in private", {}), ("Another", {"answer-age_at_onset": "60"})):
             visitor.post("/consult/clinic/1/feedback/", answers | changed | {"comment": comment})
         visitor.post("/kb/clinic/import/cases/", files={"file": ("again.csv", row)})
@@ -105,3 +109,26 @@ def test_an_erased_case_is_in_no_table_and_no_file_but_the_backups_that_are_name
     assert in_use.shown(left) == "0 0 0 Another"
     assert in_use.command("predict", "clinic", patients, "--snapshot", 2) == predicted
     assert "Snapshot 2 against 1" in in_use.command("compare", "clinic", 1, 2)
+
+
+def test_a_restore_that_is_killed_changes_nothing_and_what_it_leaves_is_named(in_use, saved):
+    backup = in_use.command("backup").strip()
+    in_use.command("snapshot", "clinic")
+    before = in_use.shown(EVERYTHING)
+    with in_use.start("restore", backup, killed_after="kb.jobs.request") as restoring:
+        assert restoring.wait() == -signal.SIGKILL
+    assert in_use.shown(EVERYTHING) == before
+    assert "Snapshot 3" in in_use.command("snapshot", "clinic")
+    said = in_use.command("erase_case", "clinic", "p0-001")
+    assert all(name in said for name in (backup, "before-restore", ".unfinished-"))
+    Path(backup).rename(moved := saved(b"", "moved"))
+    assert "perhaps the 1 written to" in in_use.command("erase_case", "clinic", "p0-002")
+    in_use.command("restore", moved)
+    assert "Erasures since this backup: 2." in in_use.messages
+
+
+def test_the_database_is_its_owners_alone_in_any_folder(tmp_path):
+    (tmp_path / "home").mkdir(mode=0o755)
+    with new_installation(tmp_path, postgresql="") as installation:
+        installation.command("migrate")
+    assert {path.stat().st_mode & 0o077 for path in (tmp_path / "home").iterdir()} == {0}

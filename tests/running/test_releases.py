@@ -37,5 +37,6 @@ def test_a_released_database_opens_whole(installation, saved, version):
     with installation.serving("--workers", 0) as server:
         visitor = Visitor(server.address)
         assert "Calibration gap" in visitor.get("/kb/clinic/snapshots/2/").text
-        for page in ("history", "feedback", "rules", "checks", "weights", "snapshots/compare/1/2"):
-            assert "Made-up" in visitor.get(f"/kb/clinic/{page}/").text.partition("<main")[2], page
+        shown = {"rules": "is under 16", "checks": "Made-up 1", "feedback": "Made-up", "history": "Made-up 1.csv"}
+        for page, text in shown.items():
+            assert text in visitor.get(f"/kb/clinic/{page}/").text.partition("<main")[2], page

@@ -6,10 +6,11 @@ from consult.models import Token
 from inference.edits import Check, OutcomeGroup, Override, Page, PriorOverride, Reported, SwitchOff, WrittenRule
 from inference.vocabulary import Finding
 from kb import jobs
-from kb.actions.cases import import_cases, save_case
+from kb.actions.cases import save_case
 from kb.actions.derived import save_derived
 from kb.actions.edits import save_edits, stamp
 from kb.actions.feedback import send_feedback
+from kb.actions.importing import import_cases
 from kb.actions.publishing import publish, request_review
 from kb.actions.snapshots import take_snapshot
 from kb.actions.uploads import ask_for_preview

@@ -85,6 +85,7 @@ def test_every_interface_gives_the_same_probabilities(api, command, saved):
 @pytest.mark.parametrize(
     ("path", "body", "message"),
     [
+        ("consultation?snapshot=2", {"answers": {}}, "none in the address"),
         ("consultation", {"answers": {"fevr": True}}, "Did you mean"),
         ("consultation", {"answers": {"age_at_onset": 999}}, "highest plausible"),
         ("consultation", {"answers": {}, "snapshots": 1}, "Extra inputs"),

@@ -197,3 +197,15 @@ def test_a_patient_keeps_their_side_from_file_to_file(command, saved, side):
     moved.case_set = "leiden"
     save_case(moved, user=None, reason="Seen there")
     assert Case.objects.get(case_id="b").case_set == "leiden"
+
+
+def test_patients_who_had_one_case_each_keep_their_side_when_they_come_back(command, saved):
+    command("import_cases", "kb", saved("Patient ID,dx\n" + "".join(f"P{n},ra\n" for n in range(30))), "--create")
+    command("import_cases", "kb", saved("case_id,Patient ID,dx\n" + "".join(f"v{n},P{n},ra\n" for n in range(30))))
+    sides = dict(Case.objects.values_list("case_id", "case_set"))
+    assert [sides[f"v{n}"] for n in range(30)] == [sides[f"P{n}"] for n in range(30)]
+
+
+def test_a_row_with_no_split_follows_its_patients_later_row(command, saved):
+    command("import_cases", "kb", saved("case_id,patient_id,dx,split\na,x,ra,\nb,x,ra,leiden\n"), "--create")
+    assert set(Case.objects.values_list("case_set", flat=True)) == {"leiden"}

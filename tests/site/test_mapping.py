@@ -15,6 +15,7 @@ from inference.grammar import parse_rule
 from kb.actions.edits import save_edits
 from kb.actions.snapshots import take_snapshot
 from kb.draft import authored_of
+from kb.files.edit_files import read_edits
 from kb.files.table import read_table
 from kb.files.writing import file_bytes
 from kb.models import Answer, Case, KnowledgeBase
@@ -201,3 +202,9 @@ def test_a_dipsticks_minus_and_a_lone_f_are_answers(command, saved):
 def test_a_few_accents_in_a_plain_file_are_read_as_they_were_typed(encoding, text):
     data = clinic_csv(60).replace("p0-000", text).encode(encoding)
     assert read_table(data, "file.csv", ["case id"]).columns["case_id"][0] == text
+
+
+@pytest.mark.parametrize("row", [",yes,ra,3,0.2", "fever,yes,ra,3,0.2", "fever,yes,ra,off,"])
+def test_a_cell_that_an_override_would_ignore_is_refused(row):
+    with pytest.raises(Refusal, match=r"Row 2: .* would be ignored"):
+        read_edits(f"finding,answer,diagnosis,ratio,prior,reason\n{row},Why".encode(), "a.csv", "overrides", VOCABULARY)

@@ -44,3 +44,20 @@ def test_a_slow_preview_never_stands_for_choices_made_since(engineer):
     assert "<progress" in engineer.get(address).text
     work()
     assert "1 new" in engineer.get(address).text
+
+
+def test_a_file_that_crashed_its_import_holds_up_no_later_one(clinic, engineer, monkeypatch):
+    def confirm(text):
+        address = engineer.post(ADDRESS, {"upload": send(engineer, text).split("/")[-2], "confirm": ""}).url
+        work()
+        return address
+
+    read = uploads.case_table
+    monkeypatch.setattr(
+        uploads, "case_table", lambda kb, data, *more: 1 / 0 if data == b"bad" else read(kb, data, *more)
+    )
+    bad = confirm("bad")
+    assert "Try again" in engineer.get(bad).text
+    confirm(clinic_csv(30, seed=1))
+    assert clinic.cases.count() == 270
+    assert "The import failed: division by zero" in engineer.get(bad).text

@@ -9,6 +9,7 @@ from openpyxl import Workbook
 
 from inference.errors import Refusal
 from kb.files.table import read_table, sheet_names
+from kb.files.writing import file_bytes
 
 TEXT = "case_id,diagnoses,Größe,defect\n007,gout,172,None\n008,gout; lupus?,,NA\n009,lupus,1.5,\n"
 ROWS = [
@@ -53,3 +54,18 @@ def test_a_table_away_from_the_corner_keeps_its_row_and_column_numbers(tmp_path)
     workbook.save(tmp_path / "a.xlsx")
     with pytest.raises(Refusal, match="Row 7 has “0” in column 5"):
         read_table((tmp_path / "a.xlsx").read_bytes(), "a.xlsx", ["diagnoses"])
+
+
+@pytest.mark.parametrize("name", ["cases.xlsx", "cases.xls", "cases.ods"])
+def test_a_damaged_workbook_is_read_or_refused(tmp_path, name):
+    save = {"cases.xls": save_xls, "cases.ods": save_ods}.get(
+        name, lambda path: path.write_bytes(file_bytes(ROWS, "xlsx"))
+    )
+    save(tmp_path / name)
+    data, refused = (tmp_path / name).read_bytes(), 0
+    for at in range(0, len(data), 7):
+        try:
+            read_table(data[:at] + bytes([data[at] ^ 0x55]) + data[at + 1 :], name, ["diagnoses"])
+        except Refusal:
+            refused += 1
+    assert refused > 20

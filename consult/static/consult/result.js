@@ -26,6 +26,7 @@ export function showTab(name) {
 function showTrouble(text) {
   trouble.textContent = text;
   trouble.hidden = !text;
+  if (text) document.getElementById("spoken").textContent = "";
   result.hidden = Boolean(text);
 }
 

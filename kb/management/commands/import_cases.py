@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from inference.errors import Refusal
-from kb.actions.cases import import_cases
+from kb.actions.importing import import_cases
 from kb.management.base import BayesideCommand, file_data
 from kb.management.file_options import add_file_options, chosen
 from kb.models import KnowledgeBase

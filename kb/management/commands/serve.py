@@ -61,7 +61,8 @@ class Command(BayesideCommand):
         for number in range(workers):
             threading.Thread(target=_keep_a_worker, args=[["--quick"] * (number % 2)], daemon=True).start()
         _warm_up()
-        address = f"http://{host}:{server.effective_port}/" + (f" behind {public.geturl()}/" if public else "")
+        address = f"http://{host}:{server.effective_port}/"
+        address = f"{public.geturl()}/ (its proxy goes to {address})" if public else address
         data = f"its data in {settings.HOME}" if connection.vendor == "sqlite" else "its data in PostgreSQL"
         self.stdout.write(f"Bayeside is at {address} with {data}")
         self.stdout.flush()

@@ -35,7 +35,7 @@ class Command(BayesideCommand):
                     jobs.forget_old_uploads()
                     time.sleep(IDLE_SECONDS)
             except Error as error:
-                logger.error("The worker cannot reach the database, and will try again: %s", error)
+                logger.error("The worker is waiting for the database to be reachable and migrated: %s", error)
                 connection.close()
                 time.sleep(2)
 
