@@ -138,7 +138,7 @@ def python(cases: Path) -> Iterator[Feature]:
     knowledge, patients = frames.load(document), pd.read_csv(cases, keep_default_na=False, na_values=[""])
     yield "Loading a snapshot", lambda turn: frames.load(document), 5
     yield "Scoring every case", lambda turn: frames.predict(knowledge, patients), 5
-    yield "Scoring one patient", lambda turn: frames.predict(knowledge, patients.iloc[[turn]]), 100
+    yield "Scoring a frame of one patient", lambda turn: frames.predict(knowledge, patients.iloc[[turn]]), 100
 
 
 def main(seed: int) -> None:

@@ -29,7 +29,7 @@ def intervals(made: Predictions) -> None:
     def loop() -> None:
         for rows in np.random.default_rng(0).integers(len(made.ids), size=(LOOPED, len(made.ids))):
             for truth, predicted in groups:
-                y, p = truth[rows].ravel(), predicted[rows].ravel()
+                y, p = truth[rows].ravel() > 0, predicted[rows].ravel()
                 metrics.log_loss(y, p, labels=[0, 1]), metrics.brier_score_loss(y, p), metrics.roc_auc_score(y, p)
 
     warnings.simplefilter("ignore")

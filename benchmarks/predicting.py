@@ -27,7 +27,6 @@ from benchmarks.case_sets import CaseSet, as_frame, from_folder, simulated
 from inference import frames
 from inference.arrays import Floats
 from inference.counts import band_grid
-from inference.entered import read_patient
 from inference.grid import Grid
 from inference.knowledge import Knowledge
 from inference.settings import Method
@@ -179,8 +178,8 @@ def one_patient(case_set: CaseSet) -> None:
     vocabulary, knowledge = case_set.vocabulary, case_set.learned(case_set.cases)
     grid, elimination = knowledge.model("classical").grid, VariableElimination(network(knowledge))
 
-    def own(patients: list[dict[str, str | float]]) -> list[Floats]:
-        return [knowledge.predict(read_patient(vocabulary, given)[0], "classical")[0] for given in patients]
+    def own(patients: list[dict[str, str | float]]) -> list[list[float]]:
+        return [list(frames.predict_one(knowledge, given, "classical").values()) for given in patients]
 
     def theirs(patients: list[dict[str, int]]) -> list[Floats]:
         found = (elimination.query(["diagnoses"], given, show_progress=False) for given in patients)

@@ -1,5 +1,6 @@
-"""Scoring a pandas DataFrame."""
+"""Scoring patients from Python: a pandas DataFrame of them, or one."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from inference.arrays import Floats
 from inference.document import from_document
-from inference.entered import read_value
+from inference.entered import read_patient, read_value
 from inference.errors import Refusal, quoted, refuse_any
 from inference.knowledge import Knowledge
 from inference.settings import Method
@@ -28,6 +29,14 @@ def predict(knowledge: Knowledge, patients: pd.DataFrame, method: Method | None 
     """A column of probabilities for each diagnosis. A finding with no column was not asked."""
     probabilities = knowledge.predict(answers_in(patients, knowledge.vocabulary), method)
     return pd.DataFrame(probabilities, patients.index, list(knowledge.vocabulary.diagnosis_by_code))
+
+
+def predict_one(knowledge: Knowledge, answers: Mapping[str, object], method: Method | None = None) -> dict[str, float]:
+    """By diagnosis. For one patient, making a frame would take many times longer than scoring it."""
+    patient, problems = read_patient(knowledge.vocabulary, answers)
+    refuse_any([f"{name}: {problem}" for name, problem in problems.items()])
+    probabilities = knowledge.predict(patient, method)[0].tolist()
+    return dict(zip(knowledge.vocabulary.diagnosis_by_code, probabilities, strict=True))
 
 
 def answers_in(patients: pd.DataFrame, vocabulary: Vocabulary) -> Floats:

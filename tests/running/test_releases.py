@@ -18,7 +18,10 @@ RELEASED = ROOT / "tests/released"
 def test_a_released_snapshot_gives_the_same_probabilities(name, method):
     expected = [json.loads(line) for line in (RELEASED / f"{name}.expected.jsonl").read_text().splitlines()]
     patients = pd.DataFrame([row["answers"] for row in expected])
-    predicted = frames.predict(frames.load(RELEASED / f"{name}.json"), patients, method)
+    knowledge = frames.load(RELEASED / f"{name}.json")
+    for row in expected:
+        assert frames.predict_one(knowledge, row["answers"], method) == pytest.approx(row[method], rel=1e-9)
+    predicted = frames.predict(knowledge, patients, method)
     pd.testing.assert_frame_equal(predicted, pd.DataFrame([row[method] for row in expected]), rtol=1e-9, atol=1e-12)
 
 
