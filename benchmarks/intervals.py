@@ -22,7 +22,7 @@ def intervals(made: Predictions) -> None:
     ]
 
     def ours() -> None:
-        drawn = resamples(len(made.ids))
+        drawn = resamples(made.patients)
         for truth, predicted in groups:
             scores(truth, predicted, drawn)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from evaluation.calibration import Tally
 from evaluation.comparison import UNMOVED, Difference, paired_difference
-from inference.arrays import Flags, Floats
+from inference.arrays import Flags, Floats, Indices
 from inference.authored import Authored
 from inference.cross_validation import CrossValidation
 from inference.edits import Edit, Override, PriorOverride, Reported, SwitchOff, WrittenRule
@@ -33,12 +33,14 @@ class Impact:
         return VERDICTS[self.difference.verdict]
 
 
-def impact_between(truth: Floats, before: Floats, after: Floats, everyone: Tally) -> Impact:
-    """The arrays hold the patients who were touched, and `everyone` is the tally of all before."""
+def impact_between(
+    truth: Floats, before: Floats, after: Floats, everyone: Tally, patients: Indices, rows: Indices
+) -> Impact:
+    """The arrays hold the `rows` that were touched. `everyone` is the tally of all before, and `patients` of all."""
     old, new = Tally.of(truth, before), Tally.of(truth, after)
     groups = {"Patients it touches": (old, new)} if 0 < len(truth) < everyone.patients else {}
     groups |= {"All patients": (everyone, everyone.replacing(old, new))} if len(truth) else {}
-    difference = paired_difference(truth, before, after, everyone.patients)
+    difference = paired_difference(truth, before, after, patients, rows)
     measures = {name: {"before": was.measures(), "after": now.measures()} for name, (was, now) in groups.items()}
     return Impact(everyone.patients, len(truth), difference, measures)
 
@@ -70,8 +72,8 @@ class Baseline:
                 if other.edits.get(key) != edit:
                     touched |= self._touched_by(edit, one)
         rows = np.flatnonzero(touched)
-        after = self.validation.predict(edited, rows)
-        return impact_between(self.validation.cases.truth[rows], self.predicted[rows], after, self.tally)
+        cases, after = self.validation.cases, self.validation.predict(edited, rows)
+        return impact_between(cases.truth[rows], self.predicted[rows], after, self.tally, cases.patients, rows)
 
     def _touched_by(self, edit: Edit, authored: Authored) -> Flags | bool:
         if isinstance(edit, WrittenRule):
@@ -89,5 +91,5 @@ class Baseline:
         shared = [code for code in now if code in then]
         truth, after = (a[:, [now[code] for code in shared]] for a in (self.validation.cases.truth, self.predicted))
         before = earlier.predicted[:, [then[code] for code in shared]]
-        rows = (np.abs(after - before) > UNMOVED).any(axis=1)
-        return impact_between(truth[rows], before[rows], after[rows], Tally.of(truth, before))
+        rows, patients = np.flatnonzero((np.abs(after - before) > UNMOVED).any(axis=1)), self.validation.cases.patients
+        return impact_between(truth[rows], before[rows], after[rows], Tally.of(truth, before), patients, rows)

@@ -30,7 +30,7 @@ def evaluate(knowledge: Knowledge, cases: Cases) -> tuple[dict[str, Any], Predic
 def _evaluate(knowledge: Knowledge, cases: Cases) -> tuple[dict[str, Any], Predictions]:
     truth, predicted, authored = cases.truth, knowledge.predict(cases.answers), knowledge.authored
     diagnoses = list(knowledge.vocabulary.diagnosis_by_code)
-    predictions = Predictions(list(cases.ids), diagnoses, truth, predicted)
+    predictions = Predictions(list(cases.ids), diagnoses, truth, predicted, cases.patients)
     report: dict[str, Any] = {
         "cases": len(cases),
         "method": authored.settings.method,
@@ -40,7 +40,7 @@ def _evaluate(knowledge: Knowledge, cases: Cases) -> tuple[dict[str, Any], Predi
     }
     if not len(cases):
         return report | {"log_loss": None, "calibration_gap": None}, predictions
-    drawn, known = resamples(len(cases)), authored.derivations.known(cases.answers)
+    drawn, known = resamples(cases.patients), authored.derivations.known(cases.answers)
     whole = {m: predicted if m == authored.settings.method else knowledge.predict(cases.answers, m) for m in METHODS}
     overall = _detail(truth, predicted, drawn)
     exclusions = {

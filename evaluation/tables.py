@@ -37,7 +37,7 @@ def percent(value: float | None, digits: int = 0) -> str:
 
 
 def count(value: float) -> str:
-    """Possible diagnoses make halves."""
+    """Possible diagnoses, and a patient's several cases, make fractions."""
     return f"{value:,.1f}".removesuffix(".0")
 
 

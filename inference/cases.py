@@ -3,9 +3,11 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import repeat
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inference.arrays import Flags, Floats, Indices
 from inference.vocabulary import Vocabulary
@@ -19,6 +21,12 @@ def stable_hash(*keys: str) -> int:
     return int.from_bytes(hashlib.sha256("\x1f".join(keys).encode()).digest()[:8], "big") >> 1
 
 
+def numbered(keys: NDArray[np.int64]) -> Indices:
+    """Equal keys get equal numbers, from 0 in the order in which they first come."""
+    _, first, place = np.unique(keys, return_index=True, return_inverse=True)
+    return first.argsort().argsort()[place]
+
+
 @dataclass(frozen=True)
 class Cases:
     """`answers` is patients × findings: a number, a choice's position, or NaN for a blank.
@@ -30,12 +38,24 @@ class Cases:
     answers: Floats
     truth: Floats
     for_prevalence: Flags
+    patient_keys: NDArray[np.int64] | None = None  # equal for one patient's cases. By default each has one
 
     def __len__(self) -> int:
         return len(self.answers)
 
+    @cached_property
+    def patients(self) -> Indices:
+        """Each case's patient, numbered from 0 in the order of their first cases."""
+        return np.arange(len(self)) if self.patient_keys is None else numbered(self.patient_keys)
+
+    @cached_property
+    def shares(self) -> Floats:
+        """A patient's cases mostly repeat each other, so together they count as one."""
+        return 1 / np.bincount(self.patients)[self.patients]
+
     def take(self, rows: Indices) -> "Cases":
-        return Cases([self.ids[row] for row in rows], self.answers[rows], self.truth[rows], self.for_prevalence[rows])
+        ids, keys = [self.ids[row] for row in rows], None if self.patient_keys is None else self.patient_keys[rows]
+        return Cases(ids, self.answers[rows], self.truth[rows], self.for_prevalence[rows], keys)
 
     def in_order_of_id(self) -> "Cases":
         """So that the same cases give the same sums to the last digit, however they arrived."""

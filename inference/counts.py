@@ -1,6 +1,7 @@
 """What the learning cases hold: how often each answer came with each diagnosis.
 
 A *state* is a diagnosis, or "none of these", which follows them when some case has no diagnosis.
+One patient's cases count together as one.
 """
 
 from dataclasses import dataclass
@@ -73,12 +74,16 @@ def band_grid(vocabulary: Vocabulary, answers: Floats) -> Grid:
 
 
 def count(grid: Grid, cases: Cases, states: Floats) -> Counts:
-    cells = grid.cells(cases.answers)
+    each = np.column_stack([states, np.ones(len(cases))]) * cases.shares[:, None]
+    sums = (grid.indicator(grid.cells(cases.answers)).T @ each)[:-1]
+    counted = cases.patients[cases.for_prevalence]
+    patients = len(np.unique(counted))
     return Counts(
         grid,
-        cases=len(cases),
-        prevalence_cases=int(cases.for_prevalence.sum()),
-        prevalence=states[cases.for_prevalence].sum(axis=0),
-        total=np.bincount(cells.ravel(), minlength=grid.size + 1)[:-1].astype(float),
-        positive=(grid.indicator(cells).T @ states)[:-1],
+        cases=len(np.unique(cases.patients)),
+        prevalence_cases=patients,
+        # A prior is a share of the cases, since those are what is scored, but is only as sure as its patients make it.
+        prevalence=states[cases.for_prevalence].sum(axis=0) * (patients / max(len(counted), 1)),
+        total=sums[:, -1].copy(),
+        positive=sums[:, :-1].copy(),
     )

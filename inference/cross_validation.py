@@ -1,6 +1,5 @@
 """Predictions for the learning cases, each from weights that were learned without it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,8 +15,10 @@ from inference.progress import Progress, no_progress, part_of
 FOLDS = 5
 
 
-def folds_of(ids: Sequence[str]) -> Indices:
-    return np.array([stable_hash("fold", case_id) % FOLDS for case_id in ids], np.intp)
+def folds_of(cases: Cases) -> Indices:
+    """By the id of each patient's first case, so that nobody is predicted from their own other cases."""
+    _, firsts = np.unique(cases.patients, return_index=True)
+    return np.array([stable_hash("fold", cases.ids[row]) % FOLDS for row in firsts], np.intp)[cases.patients]
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class CrossValidation:
         cls, authored: Authored, cases: Cases, progress: Progress = no_progress, usable: Flags | bool = True
     ) -> "CrossValidation":
         """Only the `usable` cases are learned from, but all are predicted."""
-        fold, learned = folds_of(cases.ids), []
+        fold, learned = folds_of(cases), []
         for at in range(FOLDS):
             others = cases.take(np.flatnonzero((fold != at) & usable))
             learned.append(

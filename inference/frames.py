@@ -43,7 +43,8 @@ def answers_in(patients: pd.DataFrame, vocabulary: Vocabulary) -> Floats:
     answers, problems = np.empty((len(vocabulary.findings), len(patients))), []
     blank = set(range(len(vocabulary.findings)))
     for header, column in patients.items():
-        if header in CASE_COLUMNS or str(header).startswith("outcome:"):
+        is_patient = header == "patient_id" and header not in vocabulary.finding_by_code
+        if is_patient or header in CASE_COLUMNS or str(header).startswith("outcome:"):
             continue
         try:
             finding = vocabulary.findings[at := vocabulary.position(str(header))]

@@ -49,8 +49,8 @@ def visible_cases(user: Actor) -> QuerySet[Case]:
 def load_cases(kb: KnowledgeBase, name: str, vocabularies: Sequence[Vocabulary]) -> tuple[list[Cases], CaseSet]:
     """A set's diagnosed cases as each vocabulary reads them, and the fingerprint of the very rows read."""
     query = kb.cases.filter(case_set=name).order_by()
-    rows = query.values_list("case_id", "answers", "diagnoses", "for_prevalence", "digest").iterator(CHUNK)
-    ids, counted, digests = [], [], []
+    rows = query.values_list("case_id", "answers", "diagnoses", "for_prevalence", "digest", "patient").iterator(CHUNK)
+    ids, counted, digests, patients = [], [], [], []
     answers = [[answer_array(vocabulary, [])] for vocabulary in vocabularies]
     truths = [[truth_array(vocabulary, [])] for vocabulary in vocabularies]
     while chunk := list(islice(rows, CHUNK)):
@@ -58,11 +58,15 @@ def load_cases(kb: KnowledgeBase, name: str, vocabularies: Sequence[Vocabulary])
         diagnosed = [row for row in chunk if row[2] is not None]
         ids += [row[0] for row in diagnosed]
         counted += [row[3] for row in diagnosed]
+        patients += [row[5] for row in diagnosed]
         for at, vocabulary in enumerate(vocabularies):
             answers[at].append(answer_array(vocabulary, [row[1] for row in diagnosed]))
             truths[at].append(truth_array(vocabulary, [row[2] or {} for row in diagnosed]))
+    # No hash is negative, so a case without one is a patient of its own.
+    keys = np.array([~at if patient is None else patient for at, patient in enumerate(patients)], np.int64)
     read = (
-        Cases(ids, np.vstack(a), np.vstack(t), np.array(counted, bool)) for a, t in zip(answers, truths, strict=True)
+        Cases(ids, np.vstack(a), np.vstack(t), np.array(counted, bool), keys)
+        for a, t in zip(answers, truths, strict=True)
     )
     return [cases.in_order_of_id() for cases in read], CaseSet(len(digests), sum(digests))
 

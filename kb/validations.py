@@ -25,7 +25,7 @@ from kb.models.cases import LEARNING
 from kb.snapshots import knowledge_of
 
 MOST_KEPT = 6
-LAYOUT = 2  # raise it when the stored arrays change, so that they are prepared again
+LAYOUT = 3  # raise it when the stored arrays change, so that they are prepared again
 
 
 def _version(kb: KnowledgeBase, snapshot: Snapshot | None) -> Authored:
@@ -59,7 +59,7 @@ def _opened(fingerprint: str, pk: int, vocabulary: Vocabulary) -> CrossValidatio
     with np.load(io.BytesIO(row.cases)) as saved:
         answers = saved["rounded"].astype(float)
         answers[:, saved["inexact"]] = saved["exact"]
-        cases = Cases(saved["ids"].tolist(), answers, saved["truth"], saved["for_prevalence"])
+        cases = Cases(saved["ids"].tolist(), answers, saved["truth"], saved["for_prevalence"], saved["patients"])
         return CrossValidation(cases, saved["fold"], [learned_from_part(p, vocabulary) for p in json.loads(row.folds)])
 
 
@@ -81,12 +81,13 @@ def prepare(kb: KnowledgeBase, snapshot: Snapshot | None = None, progress: Progr
         # A snapshot learns only from the cases that it had, so that new cases show as a change too.
         usable = np.isin(case_keys(cases.ids), np.frombuffer(snapshot.learning.case_keys, "<i8"))
     if snapshot and not usable.any():
-        validation = CrossValidation(cases, folds_of(cases.ids), [knowledge_of(snapshot).learned] * FOLDS)
+        validation = CrossValidation(cases, folds_of(cases), [knowledge_of(snapshot).learned] * FOLDS)
     else:
         validation = CrossValidation.of(authored, cases, progress, usable)
     arrays = io.BytesIO()
     saved = {**_packed(cases.answers), "truth": cases.truth, "for_prevalence": cases.for_prevalence}
-    np.savez_compressed(arrays, ids=np.array(cases.ids, str), fold=validation.fold, allow_pickle=False, **saved)
+    saved |= {"ids": np.array(cases.ids, str), "patients": cases.patients, "fold": validation.fold}
+    np.savez_compressed(arrays, allow_pickle=False, **saved)
     folds = json.dumps([learned_to_part(learned) for learned in validation.learned])
     with transaction.atomic():
         # These rows copy the cases, so none may be stored once the cases have changed.

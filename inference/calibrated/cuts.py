@@ -12,28 +12,28 @@ MOST_THRESHOLDS = 12
 MOST_CANDIDATES = 1024
 
 
-def fine_cuts(values: Floats, states: Floats) -> tuple[list[float], list[float]]:
-    """All the cuts, and those of them that are thresholds."""
+def fine_cuts(values: Floats, states: Floats, shares: Floats) -> tuple[list[float], list[float]]:
+    """All the cuts, and those of them that are thresholds. `shares` is how much each case counts."""
     answered = ~np.isnan(values)
-    values, states = values[answered], states[answered]
+    values, states, shares = values[answered], states[answered], shares[answered]
     distinct = np.unique(values)
     if len(distinct) < 2:
         return [], []
-    thresholds = _thresholds(values, states, distinct)
+    thresholds = _thresholds(values, states, shares, distinct)
     if len(distinct) <= MOST_QUANTILES:
         return distinct[1:].tolist(), thresholds
-    bands = int(np.clip(len(values) // FEWEST_IN_A_BAND, 2, MOST_QUANTILES))
-    tails = [tail for tail in TAILS if min(tail, 1 - tail) * len(values) >= FEWEST_IN_A_BAND]
+    bands = int(np.clip(shares.sum() // FEWEST_IN_A_BAND, 2, MOST_QUANTILES))
+    tails = [tail for tail in TAILS if min(tail, 1 - tail) * shares.sum() >= FEWEST_IN_A_BAND]
     quantiles = np.quantile(values, [*np.arange(1, bands) / bands, *tails], method="higher")
     return sorted({*np.maximum(quantiles, distinct[1]).tolist(), *thresholds}), thresholds
 
 
-def _thresholds(values: Floats, states: Floats, distinct: Floats) -> list[float]:
+def _thresholds(values: Floats, states: Floats, shares: Floats, distinct: Floats) -> list[float]:
     """Split again and again where some diagnosis gains most, for as long as chance could not explain the gain."""
     if len(distinct) > MOST_CANDIDATES:
         distinct = np.unique(np.quantile(values, np.linspace(0, 1, MOST_CANDIDATES), method="higher"))
     slots = np.searchsorted(distinct, values, side="right")
-    columns = (np.bincount(slots, column, len(distinct) + 1) for column in (*states.T, None))
+    columns = (np.bincount(slots, column, len(distinct) + 1) for column in (*(states.T * shares), shares))
     below = np.column_stack(list(columns)).cumsum(axis=0)  # each state's cases under each candidate, then all
 
     def likelihood(counts: Floats) -> Floats:
@@ -50,7 +50,7 @@ def _thresholds(values: Floats, states: Floats, distinct: Floats) -> list[float]
         gain = gains.max(axis=1)
         return [(float(gain.max()), low, low + 1 + int(gain.argmax()), high)]
 
-    needed = np.log(len(values) * states.shape[1])
+    needed = np.log(max(shares.sum(), 1) * states.shape[1])
     found: list[float] = []
     splits = best_split(0, len(distinct))
     while splits and len(found) < MOST_THRESHOLDS and (best := max(splits))[0] > needed:

@@ -80,7 +80,7 @@ def calibrate(counts: Counts, cases: Cases, states: Floats, progress: Progress, 
             )
     progress(1)
     # A handful of cases cannot show which findings overlap, so what they teach is held back.
-    trust = len(cases) ** 2 / max(len(cases) ** 2 + CAUTION * calibration.learned_findings.sum(), 1)
+    trust = counts.cases**2 / max(counts.cases**2 + CAUTION * calibration.learned_findings.sum(), 1)
     weights, corrections = ((trust * table).round(DIGITS) for table in (calibration.weights, calibration.corrections))
     return replace(calibration, weights=weights, corrections=corrections)
 
@@ -93,7 +93,7 @@ def _fine_counts(bands: Grid, cases: Cases, states: Floats) -> tuple[Counts, lis
         if finding.is_number:
             # An expert's bands are used as they are, and each of their edges may be a threshold.
             fine, thresholds[finding.code] = (
-                ([], finding.cuts) if finding.cuts else fine_cuts(cases.answers[:, at], states)
+                ([], finding.cuts) if finding.cuts else fine_cuts(cases.answers[:, at], states, cases.shares)
             )
             cuts[finding.code] = sorted({*fine, *bands.cuts[finding.code]})
     counts = count(Grid(bands.vocabulary, cuts), cases, states)
@@ -113,6 +113,9 @@ def _fine_counts(bands: Grid, cases: Cases, states: Floats) -> tuple[Counts, lis
 def _sample(cases: Cases, numbers_each: int) -> Indices:
     """Cases that are not for prevalence are left out, or the fit would learn their false prevalence back."""
     rows = np.flatnonzero(cases.for_prevalence)
+    # As many as there are patients, spread evenly over them, since a patient's cases repeat each other.
+    rows, patients = rows[cases.patients[rows].argsort(kind="stable")], len(np.unique(cases.patients[rows]))
+    rows = rows[np.arange(patients) * len(rows) // patients]
     most = min(MOST_CASES, max(MOST_NUMBERS // numbers_each, 500))
     return rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
 

@@ -92,6 +92,12 @@ def import_table(
         due = [case for case in cases if case.digest != stored.get(case.case_id)]
         sizes = Counter(case.case_set for case in cases)
         notes.append("Case sets: " + ", ".join(f"{sizes[name]:,} {name}" for name in sorted(sizes)))
+        visits = Counter(case.patient for case in cases if case.patient is not None)
+        if several := [count for count in visits.values() if count > 1]:
+            notes.append(
+                f"Patients with several cases: {len(several):,}, with {sum(several):,} between them. "
+                "In learning, a patient's cases count together as one."
+            )
         if untouched := len(file.ids) - len(cases):
             notes.append(f"{untouched:,} stored held-out cases were left as they are: they take their own permission.")
         new = len(cases) - len(stored)

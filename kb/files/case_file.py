@@ -108,7 +108,7 @@ def read_case_file(
         diagnoses=diagnoses,
         for_prevalence=for_prevalence,
         outcomes=[{name: cells[at] for name, cells in outcomes.items()} for at in range(len(table))],
-        patients=role("patient_id", folded),
+        patients=role("patient_id", lambda cell: "" if plain(cell) in BLANKS else cell),
         has_ids=bool(ids),
         ids_are_patients=folded(table.titles.get(columns.roles.get("case_id", ""), "")) in ROLES["patient_id"],
         vocabulary=vocabulary,

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Count, Min, QuerySet
 from import_export.fields import Field
 from import_export.resources import ModelResource
 from tablib import Dataset
 
 from inference.vocabulary import Vocabulary
 from kb.databases import insert_rows
-from kb.files.columns import OUTCOME
+from kb.files.columns import OUTCOME, PATIENT_OF
 from kb.files.diagnosis_cells import diagnoses_cell
 from kb.models import Case
 
@@ -63,6 +63,9 @@ class CaseExport(ModelResource):
         super().__init__()
         self.vocabulary, self.cases = vocabulary, cases
         self.findings = [finding.code for finding in vocabulary.shown_findings]
+        # The hash of a record number could be traced back to it, so a patient goes by one of their cases.
+        patients = cases.exclude(patient=None).order_by().values("patient").annotate(one=Min("case_id"), n=Count("pk"))
+        self.patients = {row["patient"]: PATIENT_OF + row["one"] for row in patients.filter(n__gt=1)}
         self.outcomes = sorted(
             {name for row in cases.exclude(outcomes={}).values_list("outcomes", flat=True) for name in row}
         )
@@ -73,6 +76,7 @@ class CaseExport(ModelResource):
     def get_export_headers(self, selected_fields: Any = None) -> list[str]:
         return [
             "case_id",
+            *(["patient_id"] if self.patients else []),
             "split",
             "for_prevalence",
             "diagnoses",
@@ -86,6 +90,7 @@ class CaseExport(ModelResource):
         answers = [instance.answers.get(code, "") for code in self.findings]
         return [
             instance.case_id,
+            *([self.patients.get(instance.patient, "")] if self.patients else []),
             instance.case_set,
             "yes" if instance.for_prevalence else "no",
             diagnoses_cell(diagnoses),

@@ -16,6 +16,7 @@ from kb.files.bounds import BOUND, read_bound
 from kb.files.table import Table, read_table
 
 Value = TypeVar("Value")
+PATIENT_OF = "patient of "  # and the id of one of their cases: how an export names a patient
 OUTCOME = "outcome:"
 ROLES = {
     "case_id": ("case id", "caseid", "case-id", "case", "id", "patient id", "record id", "subject id", "study id"),

@@ -9,6 +9,7 @@ from inference.errors import Refusal, quoted, refuse_any
 from inference.vocabulary import folded
 from kb.case_sets import CHUNK
 from kb.files.case_file import CaseFile
+from kb.files.columns import PATIENT_OF
 from kb.models import Case, KnowledgeBase
 from kb.models.cases import LEARNING, default_case_set
 
@@ -20,10 +21,10 @@ def merged_cases(kb: KnowledgeBase, file: CaseFile, *, with_held_out: bool) -> t
 
     Without `with_held_out`, stored held-out cases are left out, so that not even a count tells what they hold.
     """
-    cases, digests = [], {}
+    cases, digests, named = [], {}, _patients_named_by_case(kb, file)
     # Of a stored case only its digest is kept, since all of them would double the memory.
     laid = [
-        (_laid_over(kb, file, at, old), old.digest if old else None)
+        (_laid_over(kb, file, at, old, named), old.digest if old else None)
         for at, old in enumerate(stored_cases(kb, file.ids))
     ]
     problems = _keep_patients_together(kb, file, laid)
@@ -64,13 +65,19 @@ def stored_cases(kb: KnowledgeBase, ids: list[str]) -> Iterator[Case | None]:
         yield from map({case.case_id: case for case in kb.cases.filter(case_id__in=chunk)}.get, chunk)
 
 
-def _laid_over(kb: KnowledgeBase, file: CaseFile, at: int, old: Case | None) -> Case:
+def _patients_named_by_case(kb: KnowledgeBase, file: CaseFile) -> dict[str, int]:
+    ids = list({name.removeprefix(PATIENT_OF) for name in file.patients if name.startswith(PATIENT_OF)})
+    stored = filter(None, stored_cases(kb, ids))
+    return {folded(PATIENT_OF + case.case_id): case.patient for case in stored if case.patient is not None}
+
+
+def _laid_over(kb: KnowledgeBase, file: CaseFile, at: int, old: Case | None, named: dict[str, int]) -> Case:
     """What the file cannot say, such as a diagnosis that the draft has dropped, stays as it is stored."""
-    case_id, counted = file.ids[at], file.for_prevalence[at]
+    case_id, counted, patient = file.ids[at], file.for_prevalence[at], folded(file.patients[at])
     case = Case(kb_id=kb.pk, case_id=case_id, answers=file.answers[at], diagnoses=file.diagnoses[at])
-    case.case_set = old.case_set if old else file.case_sets[at] or default_case_set(file.patients[at] or case_id)
-    patient = file.patients[at] or (folded(case_id) if file.ids_are_patients else "")
-    case.patient = stable_hash("patient", patient) if patient else old.patient if old else None
+    case.case_set = old.case_set if old else file.case_sets[at] or default_case_set(patient or case_id)
+    patient = patient or (folded(case_id) if file.ids_are_patients else "")
+    case.patient = named.get(patient, stable_hash("patient", patient)) if patient else old.patient if old else None
     case.for_prevalence = counted if counted is not None else not old or old.for_prevalence
     case.outcomes = {
         name: value for name, value in ((old.outcomes if old else {}) | file.outcomes[at]).items() if value

@@ -1,7 +1,11 @@
+import io
+
+import pandas as pd
 import pytest
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from inference import frames
 from kb.draft import vocabulary_of
 from kb.learning import draft_knowledge
 from kb.models import Answer, KnowledgeBase, Upload
@@ -105,6 +109,22 @@ def test_exports_import_again_unchanged(clinic, admin, ending):
     assert vocabulary_of(copy) == vocabulary_of(clinic)
     assert list(copy.cases.values_list("case_set", "digest")) == list(clinic.cases.values_list("case_set", "digest"))
     assert not Upload.objects.exists()
+
+
+def test_a_patients_cases_stay_one_patients_through_an_export(clinic, admin):
+    visits = b"case_id,patient_id,diagnoses,split\nv1,H77,ra,learning\nv2,H77,ra,learning\nv3,H78,ra,learning\n"
+    learned_from = draft_knowledge(clinic).learned.counts.cases
+    upload(admin, "clinic", "cases", visits, "visits.csv")
+    assert draft_knowledge(clinic).learned.counts.cases == learned_from + 2
+    stored, copy = list(clinic.cases.values()), KnowledgeBase.objects.create(code="copy", name="Copy")
+    for what in ("findings", "diagnoses", "cases"):
+        data = admin.get(f"/kb/clinic/export/{what}.csv").content
+        for code in ("clinic", "copy"):
+            assert upload(admin, code, what, data, f"{what}.csv").status_code == 302
+    assert b"v2,patient of v1," in data
+    assert list(clinic.cases.values()) == stored
+    assert draft_knowledge(copy).learned.counts.cases == learned_from + 2
+    assert len(frames.predict(draft_knowledge(copy), pd.read_csv(io.BytesIO(data)))) == len(stored)
 
 
 def test_a_preview_and_a_bad_findings_file_write_nothing(clinic, admin):

@@ -209,3 +209,8 @@ def test_patients_who_had_one_case_each_keep_their_side_when_they_come_back(comm
 def test_a_row_with_no_split_follows_its_patients_later_row(command, saved):
     command("import_cases", "kb", saved("case_id,patient_id,dx,split\na,x,ra,\nb,x,ra,leiden\n"), "--create")
     assert set(Case.objects.values_list("case_set", flat=True)) == {"leiden"}
+
+
+def test_patients_whose_ids_are_unknown_are_not_taken_for_one(command, saved):
+    command("import_cases", "kb", saved("case_id,patient_id,dx\na,n/a,ra\nb,n/a,ra\nc,?,ra\n"), "--create")
+    assert set(Case.objects.values_list("patient", flat=True)) == {None}

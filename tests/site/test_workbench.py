@@ -27,7 +27,7 @@ def cross_validated(kb):
     """Learned afresh for each fold, with none of the preview's shortcuts."""
     draft = authored_of(kb)
     [cases], _ = load_cases(kb, "learning", [draft.vocabulary])
-    fold, predicted = folds_of(cases.ids), np.empty(cases.truth.shape)
+    fold, predicted = folds_of(cases), np.empty(cases.truth.shape)
     for at in range(FOLDS):
         learned = learn(draft.vocabulary, cases.take(np.flatnonzero(fold != at)), draft.settings)
         predicted[fold == at] = Knowledge(draft, learned).predict(cases.answers[fold == at])
