@@ -88,8 +88,13 @@ class Baseline:
     def against(self, earlier: "Baseline") -> Impact:
         """This version in place of one that may differ in anything, on the diagnoses that they share."""
         now, then = self.authored.vocabulary.diagnosis_by_code, earlier.authored.vocabulary.diagnosis_by_code
-        shared = [code for code in now if code in then]
-        truth, after = (a[:, [now[code] for code in shared]] for a in (self.validation.cases.truth, self.predicted))
-        before = earlier.predicted[:, [then[code] for code in shared]]
-        rows, patients = np.flatnonzero((np.abs(after - before) > UNMOVED).any(axis=1)), self.validation.cases.patients
-        return impact_between(truth[rows], before[rows], after[rows], Tally.of(truth, before), patients, rows)
+        cases, before, after = self.validation.cases, earlier.predicted, self.predicted
+        if now == then:
+            truth, everyone = cases.truth, earlier.tally
+        else:
+            shared = [code for code in now if code in then]
+            truth, after = (array[:, [now[code] for code in shared]] for array in (cases.truth, after))
+            before = before[:, [then[code] for code in shared]]
+            everyone = Tally.of(truth, before)
+        rows = np.flatnonzero((np.abs(after - before) > UNMOVED).any(axis=1))
+        return impact_between(truth[rows], before[rows], after[rows], everyone, cases.patients, rows)

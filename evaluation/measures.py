@@ -15,7 +15,7 @@ def clipped(predicted: Floats) -> Floats:
 def pair_losses(truth: Floats, predicted: Floats) -> Floats:
     """`-(y ln p + (1 - y) ln(1 - p))` for each patient and diagnosis."""
     p = clipped(predicted)
-    return -(truth * np.log(p) + (1 - truth) * np.log1p(-p))
+    return -(truth * np.log(p) + (1 - truth) * np.log(1 - p))
 
 
 def log_loss(truth: Floats, predicted: Floats) -> float:
@@ -24,7 +24,9 @@ def log_loss(truth: Floats, predicted: Floats) -> float:
 
 
 def band_of(predicted: Floats) -> Indices:
-    return np.searchsorted(BAND_STARTS[1:], predicted, side="right")
+    """With so few bands, counting the edges passed is several times quicker than searching them."""
+    passed: Indices = np.less_equal.outer(BAND_STARTS[1:], predicted).sum(axis=0, dtype=np.uint8).astype(np.intp)
+    return passed
 
 
 def band_totals(truth: Floats, predicted: Floats) -> Floats:

@@ -11,6 +11,8 @@ from inference.arrays import Floats, Indices, Real
 from inference.bands import Band, bands_between
 from inference.vocabulary import Finding, Vocabulary
 
+FEW_TERMS = 10_000  # are added up sooner than a sparse matrix is made
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -84,6 +86,14 @@ class Grid:
         patients, findings = cells.shape
         data = np.ones(cells.size) if values is None else values.ravel()
         return csr_array((data, cells.ravel(), np.arange(patients + 1) * findings), shape=(patients, self.size + 1))
+
+    def summed(self, table: Floats, cells: Indices, values: Floats | None = None) -> Floats:
+        """For each patient, the sum of their cells' rows of `table`, each times the value given for it."""
+        if cells.size * table.shape[1] > FEW_TERMS:
+            sums: Floats = self.indicator(cells, values) @ table
+            return sums
+        terms = table.take(cells, axis=0)
+        return np.asarray((terms if values is None else terms * values[..., None]).sum(axis=1))
 
     def totals(self, table: Floats) -> Floats:
         """For each finding, the sum of its rows of `table`."""

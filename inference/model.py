@@ -54,8 +54,7 @@ class Model:
         """Patients × states: how unsure each state's score is, from its prior and the answers' weights."""
         cells = self.grid.cells(answers)
         # Overlapping answers err together, so a discount counts once here rather than squared.
-        summed: Floats = self.grid.indicator(cells, self.discounts(cells)) @ with_blank_row(self.variances)
-        return self.prior_variances + summed
+        return self.prior_variances + self.grid.summed(with_blank_row(self.variances), cells, self.discounts(cells))
 
     def discounts(self, cells: Indices) -> Floats:
         return np.ones(cells.shape)
@@ -66,8 +65,7 @@ class Model:
 
     def evidence(self, cells: Indices) -> Floats:
         """The sum of the contributions over the findings, without holding them all in memory."""
-        summed: Floats = self.grid.indicator(cells) @ self.padded_weights
-        return summed
+        return self.grid.summed(self.padded_weights, cells)
 
     def rivalry(self, cells: Indices) -> Floats:
         """Patients × states: how much the rivals' evidence counts against each state."""

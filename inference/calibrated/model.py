@@ -40,9 +40,8 @@ class CalibratedModel(Model):
         return discounted + self.completeness(cells)[..., None] * self._padded_corrections[cells]
 
     def evidence(self, cells: Indices) -> Floats:
-        discounted = self.grid.indicator(cells, self.discounts(cells)) @ self.padded_weights
-        summed: Floats = discounted + self.completeness(cells) * (self.grid.indicator(cells) @ self._padded_corrections)
-        return summed
+        discounted = self.grid.summed(self.padded_weights, cells, self.discounts(cells))
+        return discounted + self.completeness(cells) * self.grid.summed(self._padded_corrections, cells)
 
     def _answered(self, cells: Indices) -> Floats:
         return (cells < self.grid.size).astype(float)

@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from argparse import ArgumentParser
+from contextlib import closing
 from typing import Any
 
 from django.conf import settings
@@ -21,9 +22,10 @@ from kb.actions.backups import upgrade
 from kb.databases import starting_alone
 from kb.files.table import LARGEST_FILE
 from kb.management.base import BayesideCommand
-from kb.models import KnowledgeBase
+from kb.models import Change, KnowledgeBase
 from kb.roles import ADMINISTRATOR
 from kb.snapshots import knowledge_of
+from kb.validations import baseline
 
 LOOPBACK = "127.0.0.1"
 
@@ -61,6 +63,7 @@ class Command(BayesideCommand):
         for number in range(workers):
             threading.Thread(target=_keep_a_worker, args=[["--quick"] * (number % 2)], daemon=True).start()
         _warm_up()
+        threading.Thread(target=_warm_previews, daemon=True).start()
         address = f"http://{host}:{server.effective_port}/"
         address = f"{public.geturl()}/ (its proxy goes to {address})" if public else address
         data = f"its data in {settings.HOME}" if connection.vendor == "sqlite" else "its data in PostgreSQL"
@@ -85,6 +88,15 @@ def _warm_up() -> None:
             knowledge_of(kb.live).model()
     connection.close()
     gc.freeze()  # so that no later collection pauses a page to walk through all of it
+
+
+def _warm_previews() -> None:
+    """Those of the knowledge base that was last worked on. Opening 100,000 cases takes most of a second."""
+    with closing(connection):
+        if latest := Change.objects.first():
+            draft, live = baseline(latest.kb), baseline(latest.kb, latest.kb.live)
+            if draft and live:
+                draft.against(live)
 
 
 @transaction.atomic
