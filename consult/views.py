@@ -1,14 +1,15 @@
 """The consult page. Answers are only ever posted, and are stored only when the clinician sends them on."""
 
+import threading
 from typing import Any
 
 import numpy as np
 from csp.decorators import csp_replace
 from django.http import HttpResponse, JsonResponse, QueryDict
-from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST
 
 from consult.consultation import consultation
+from consult.panel import note, panel
 from consult.source import Source, consultable, source_of
 from inference.arrays import Floats
 from inference.entered import read_patient
@@ -22,6 +23,8 @@ from kb.views.base import Request, kb_page, page
 
 SHOWN = 5
 MOST_TESTS_SHOWN = 12
+# Threads that compute at once hand Python's own lock to and fro, which makes each answer cost half as much again.
+_one_at_a_time = threading.Lock()
 
 
 def index(request: Request) -> HttpResponse:
@@ -67,7 +70,9 @@ def consult(request: Request, kb: KnowledgeBase) -> HttpResponse:
         for name, findings in sections(authored.vocabulary).items()
     }
     context = _result(kb, source, _read(source, QueryDict())[0], QueryDict())
-    return page(request, "consult/page.html", "Consult", sections=asked, has_pages=bool(pages), **context)
+    return page(
+        request, "consult/page.html", "Consult", sections=asked, has_pages=bool(pages), panel=panel(context), **context
+    )
 
 
 @require_POST
@@ -76,7 +81,8 @@ def result(request: Request, kb: KnowledgeBase, number: int) -> HttpResponse:
     """A page keeps the snapshot that it opened with, so publishing never changes a consultation half-way."""
     source = source_of(consultable(kb, number, request.user))
     patient, problems = _read(source, request.POST)
-    html = "" if problems else render_to_string("consult/result.html", _result(kb, source, patient, request.POST))
+    with _one_at_a_time:
+        html = "" if problems else panel(_result(kb, source, patient, request.POST))
     return JsonResponse({"problems": problems, "html": html})
 
 
@@ -89,13 +95,13 @@ def feedback(request: Request, kb: KnowledgeBase, number: int) -> HttpResponse:
     try:
         if problems:
             raise Refusal("Correct the marked answers first.")
-        note = render_to_string("consult/note.txt", _result(kb, source, patient, request.POST))
+        shown = note(_result(kb, source, patient, request.POST))
         answers = {
             f.code: f.stored(v)
             for f, v in zip(source.knowledge.vocabulary.findings, patient[0], strict=True)
             if not np.isnan(v)
         }
-        send_feedback(snapshot, user=request.user, comment=request.POST.get("comment", ""), answers=answers, note=note)
+        send_feedback(snapshot, user=request.user, comment=request.POST.get("comment", ""), answers=answers, note=shown)
     except Refusal as refusal:
         return JsonResponse({"sent": False, "message": str(refusal)})
     return JsonResponse({"sent": True, "message": "Sent to the curators, with the answers."})
