@@ -5,11 +5,11 @@ import operator
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 
-from inference.arrays import Flags, Floats
+from inference.arrays import Flags, Floats, Indices
 from inference.vocabulary import Finding, number_text
 
 # With these three values, "not" is a subtraction from 1.
@@ -138,15 +138,20 @@ class Points:
 
     def bounds(self, answers: Floats) -> tuple[Floats, Floats]:
         """The fewest and the most points that the blanks still allow."""
-        fewest, most = np.zeros(len(answers)), np.zeros(len(answers))
-        for group in self.groups:
-            truths = [(points, part.truth(answers)) for points, part in group]
-            scored = reduce(np.fmax, [np.where(truth == TRUE, points, np.nan) for points, truth in truths])
-            open_points = [np.where(truth == UNKNOWN, points, np.nan) for points, truth in truths]
-            none_holds, sure = np.isnan(scored), np.where(np.isnan(scored), 0, scored)
-            fewest += np.where(none_holds, reduce(np.fmin, open_points, sure), sure)
-            most += reduce(np.fmax, open_points, sure)
-        return fewest.round(9), most.round(9)
+        truths = np.array([part.truth(answers) for group in self.groups for _, part in group])
+        items, points = self._table
+        scored, is_open = np.where((truths == TRUE)[items], points, -np.inf).max(axis=0), (truths == UNKNOWN)[items]
+        none_holds = scored == -np.inf
+        fewest = np.where(none_holds, (is_open * points).min(axis=0, initial=0), scored)
+        most = np.maximum(np.where(is_open, points, -np.inf).max(axis=0), np.where(none_holds, 0, scored))
+        return fewest.sum(axis=0).round(9), most.sum(axis=0).round(9)
+
+    @cached_property
+    def _table(self) -> tuple[Indices, Floats]:
+        """A column for each group: its items' positions, and their points. A short group repeats its last."""
+        sizes = np.array([len(group) for group in self.groups])
+        items = sizes.cumsum() - sizes + np.minimum.outer(np.arange(sizes.max()), sizes - 1)
+        return items, np.array([points for group in self.groups for points, _ in group], float)[items, None]
 
     def truth(self, answers: Floats) -> Floats:
         fewest, most = self.bounds(answers)
