@@ -98,3 +98,18 @@ def test_the_algorithm_leads_from_page_to_page_and_the_api_documents_itself(page
     expect(page.get_by_text("Reached from")).to_be_visible()
     page.goto("/api/docs")
     expect(page.get_by_text("/consultation").first).to_be_visible()
+
+
+def test_on_a_phone_the_likeliest_diagnosis_stays_in_view_until_an_answer_is_wrong(page):
+    page.set_viewport_size({"width": 390, "height": 760})
+    page.goto(RHEUMATOLOGY)
+    page.keyboard.type("25\n")
+    expect(settled(page)).to_contain_text("From 1 answer")
+    glance = page.locator("#glance")
+    expect(glance).to_be_in_viewport()
+    expect(glance).to_contain_text(page.locator("#first li b").first.inner_text())
+    expect(glance).to_contain_text("from simulated cases")
+    page.locator("input.number").first.fill("old")
+    page.keyboard.press("Enter")
+    expect(glance).to_contain_text("No probabilities until this is corrected")
+    expect(glance).not_to_contain_text("%")

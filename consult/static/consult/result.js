@@ -3,6 +3,7 @@ import { form, showProblems } from "./questions.js";
 
 export const result = document.getElementById("result");
 const trouble = document.getElementById("trouble");
+const glance = document.getElementById("glance");
 let underWay = new AbortController();
 
 export async function post(address, more = {}, signal) {
@@ -28,6 +29,13 @@ function showTrouble(text) {
   trouble.hidden = !text;
   if (text) document.getElementById("spoken").textContent = "";
   result.hidden = Boolean(text);
+  if (text) showGlance([text]);
+}
+
+// On a phone the panel is below the questions, so its news stays in view, with the labels that qualify it.
+function showGlance(parts) {
+  glance.replaceChildren(...parts);
+  glance.hidden = false;
 }
 
 function show(html) {
@@ -39,6 +47,8 @@ function show(html) {
   if (focused) result.querySelector(`[data-focus="${focused}"]`)?.focus();
   const news = result.querySelectorAll(".flag, #first li:first-child");
   document.getElementById("spoken").textContent = [...news].map((part) => part.textContent).join(". ");
+  const parts = result.querySelectorAll(".flag, #first li:first-child button > :not(.bar), h2 .tag, .more > .warn");
+  showGlance([...parts].map((part) => part.cloneNode(true)));
 }
 
 export async function refresh() {
