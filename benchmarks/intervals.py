@@ -22,7 +22,7 @@ def intervals(made: Predictions) -> None:
     ]
 
     def ours() -> None:
-        drawn = resamples(made.patients)
+        drawn = resamples(len(made.ids))
         for truth, predicted in groups:
             scores(truth, predicted, drawn)
 

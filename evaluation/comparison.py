@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
-from scipy.sparse import csc_array
 from scipy.special import stdtrit
 
 from evaluation.calibration import headline_measures
 from evaluation.measures import clipped, pair_losses
 from evaluation.predictions import Predictions
-from inference.arrays import Floats, Indices
+from inference.arrays import Floats
 
 Verdict = Literal["better", "worse", "inconclusive", "same"]
 UNMOVED = 1e-12
@@ -18,7 +17,7 @@ UNMOVED = 1e-12
 
 @dataclass(frozen=True)
 class Difference:
-    """The change in mean loss per case, with its paired 95% interval. Below zero is better."""
+    """The change in mean loss per patient, with its paired 95% interval. Below zero is better."""
 
     change: float = 0.0
     low: float = 0.0
@@ -37,27 +36,22 @@ class Difference:
         return Difference(-self.change, -self.high, -self.low, self.moved, self.worse, self.better)
 
 
-def paired_difference(
-    truth: Floats, before: Floats, after: Floats, patients: Indices, rows: Indices | slice = slice(None)
-) -> Difference:
-    """`patients` numbers every case's patient. The other arrays need only the `rows` that the change touches."""
-    if not (moved := (np.abs(after - before) > UNMOVED).any(axis=1)).any():
+def paired_difference(truth: Floats, before: Floats, after: Floats, patients: int | None = None) -> Difference:
+    """Patients whom the change does not touch may be left out of the arrays, if `patients` counts them."""
+    if not (moved := int((np.abs(after - before) > UNMOVED).any(axis=1).sum())):
         return Difference()
-    before, after, cases, own = clipped(before), clipped(after), len(patients), patients[rows]
+    before, after, patients = clipped(before), clipped(after), patients or len(truth)
     if_made, if_not = np.log(before / after), np.log((1 - before) / (1 - after))
     changes = (truth * if_made + (1 - truth) * if_not).sum(axis=1)
-    change, sizes = float(changes.sum() / cases), np.bincount(patients)
-    # A patient's cases err together, so they are summed before anything is squared.
-    summing = csc_array((np.ones(len(own)), own, np.arange(len(own) + 1)), shape=(len(sizes), len(own)))
-    count = np.count_nonzero(sizes)
-    seen = ((summing @ changes - sizes * change) ** 2).sum() * count / max(count - 1, 1)
+    change = float(changes.sum() / patients)
+    seen = ((changes**2).sum() - patients * change**2) / max(patients - 1, 1)
     # An exclusion helps many a little and hurts a few a lot, and those few may be missing from the sample.
     # So the variance is at least what it would be if both versions were equally good for every patient.
-    if_equal = ((summing @ np.copysign(np.sqrt(np.abs(if_made * if_not)), if_made)) ** 2).sum()
-    freedom = max(int(np.count_nonzero(np.bincount(own[moved]))) - 1, 1)
-    half = float(stdtrit(freedom, 0.975) * np.sqrt(max(seen, if_equal)) / cases)
-    better, worse = int((changes < -UNMOVED).sum()), int((changes > UNMOVED).sum())
-    return Difference(change, change - half, change + half, int(moved.sum()), better, worse)
+    if_equal = -(if_made * if_not).sum() / patients
+    half = float(stdtrit(max(moved - 1, 1), 0.975) * np.sqrt(max(seen, if_equal) / patients))
+    return Difference(
+        change, change - half, change + half, moved, int((changes < -UNMOVED).sum()), int((changes > UNMOVED).sum())
+    )
 
 
 def aligned(before: Predictions, after: Predictions) -> tuple[Predictions, Predictions]:
@@ -78,9 +72,7 @@ def compare(before: Predictions, after: Predictions) -> dict[str, Any]:
         return result
 
     def difference(columns: list[int] | slice) -> dict[str, Any]:
-        found = paired_difference(
-            new.truth[:, columns], old.predicted[:, columns], new.predicted[:, columns], new.patients
-        )
+        found = paired_difference(new.truth[:, columns], old.predicted[:, columns], new.predicted[:, columns])
         return vars(found) | {"verdict": found.verdict}
 
     each = [{"diagnosis": code, **difference([at])} for at, code in enumerate(new.diagnoses)]

@@ -33,14 +33,12 @@ class Impact:
         return VERDICTS[self.difference.verdict]
 
 
-def impact_between(
-    truth: Floats, before: Floats, after: Floats, everyone: Tally, patients: Indices, rows: Indices
-) -> Impact:
-    """The arrays hold the `rows` that were touched. `everyone` is the tally of all before, and `patients` of all."""
+def impact_between(truth: Floats, before: Floats, after: Floats, everyone: Tally) -> Impact:
+    """The arrays hold the patients who were touched, and `everyone` is the tally of all before."""
     old, new = Tally.of(truth, before), Tally.of(truth, after)
     groups = {"Patients it touches": (old, new)} if 0 < len(truth) < everyone.patients else {}
     groups |= {"All patients": (everyone, everyone.replacing(old, new))} if len(truth) else {}
-    difference = paired_difference(truth, before, after, patients, rows)
+    difference = paired_difference(truth, before, after, everyone.patients)
     measures = {name: {"before": was.measures(), "after": now.measures()} for name, (was, now) in groups.items()}
     return Impact(everyone.patients, len(truth), difference, measures)
 
@@ -57,12 +55,21 @@ class Baseline:
         return self.authored.derivations.known(self.validation.cases.answers)
 
     @cached_property
+    def scored(self) -> Indices:
+        """The rows that are measured: one for each patient. `truth` and `predicted` hold only these."""
+        return self.validation.cases.one_each()
+
+    @cached_property
+    def truth(self) -> Floats:
+        return self.validation.cases.truth[self.scored]
+
+    @cached_property
     def predicted(self) -> Floats:
-        return self.validation.predict(self.authored)
+        return self.validation.predict(self.authored, self.scored)
 
     @cached_property
     def tally(self) -> Tally:
-        return Tally.of(self.validation.cases.truth, self.predicted)
+        return Tally.of(self.truth, self.predicted)
 
     def impact(self, edited: Authored) -> Impact:
         """`edited` differs from this version only in its edits."""
@@ -71,9 +78,9 @@ class Baseline:
             for key, edit in one.edits.items():
                 if other.edits.get(key) != edit:
                     touched |= self._touched_by(edit, one)
-        rows = np.flatnonzero(touched)
-        cases, after = self.validation.cases, self.validation.predict(edited, rows)
-        return impact_between(cases.truth[rows], self.predicted[rows], after, self.tally, cases.patients, rows)
+        rows = np.flatnonzero(touched[self.scored])
+        after = self.validation.predict(edited, self.scored[rows])
+        return impact_between(self.truth[rows], self.predicted[rows], after, self.tally)
 
     def _touched_by(self, edit: Edit, authored: Authored) -> Flags | bool:
         if isinstance(edit, WrittenRule):
@@ -88,13 +95,11 @@ class Baseline:
     def against(self, earlier: "Baseline") -> Impact:
         """This version in place of one that may differ in anything, on the diagnoses that they share."""
         now, then = self.authored.vocabulary.diagnosis_by_code, earlier.authored.vocabulary.diagnosis_by_code
-        cases, before, after = self.validation.cases, earlier.predicted, self.predicted
-        if now == then:
-            truth, everyone = cases.truth, earlier.tally
-        else:
+        truth, before, after = self.truth, earlier.predicted, self.predicted
+        if now != then:
             shared = [code for code in now if code in then]
-            truth, after = (array[:, [now[code] for code in shared]] for array in (cases.truth, after))
+            truth, after = (array[:, [now[code] for code in shared]] for array in (truth, after))
             before = before[:, [then[code] for code in shared]]
-            everyone = Tally.of(truth, before)
-        rows = np.flatnonzero((np.abs(after - before) > UNMOVED).any(axis=1))
-        return impact_between(truth[rows], before[rows], after[rows], everyone, cases.patients, rows)
+        rows = (np.abs(after - before) > UNMOVED).any(axis=1)
+        everyone = earlier.tally if now == then else Tally.of(truth, before)
+        return impact_between(truth[rows], before[rows], after[rows], everyone)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inference.arrays import Floats, Indices
+from inference.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -15,23 +15,21 @@ class Predictions:
     diagnoses: list[str]
     truth: Floats
     predicted: Floats
-    patients: Indices  # a number that one patient's cases share
 
     def select(self, ids: Sequence[str], diagnoses: Sequence[str]) -> "Predictions":
         row_of = {case_id: row for row, case_id in enumerate(self.ids)}
         rows = np.array([row_of[case_id] for case_id in ids], np.intp)
         block = np.ix_(rows, np.array([self.diagnoses.index(code) for code in diagnoses], np.intp))
-        return Predictions(list(ids), list(diagnoses), self.truth[block], self.predicted[block], self.patients[rows])
+        return Predictions(list(ids), list(diagnoses), self.truth[block], self.predicted[block])
 
     def to_bytes(self) -> bytes:
         file = io.BytesIO()
-        ids, diagnoses, truth = np.array(self.ids, str), np.array(self.diagnoses, str), self.truth.astype(np.float16)
-        np.savez(file, ids=ids, diagnoses=diagnoses, truth=truth, predicted=self.predicted, patients=self.patients)
+        ids, diagnoses = np.array(self.ids, str), np.array(self.diagnoses, str)
+        np.savez(file, ids=ids, diagnoses=diagnoses, truth=self.truth.astype(np.float16), predicted=self.predicted)
         return file.getvalue()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Predictions":
         with np.load(io.BytesIO(data)) as saved:
             truth = saved["truth"].astype(float)
-            patients = saved.get("patients", np.arange(len(truth)))
-            return cls(saved["ids"].tolist(), saved["diagnoses"].tolist(), truth, saved["predicted"], patients)
+            return cls(saved["ids"].tolist(), saved["diagnoses"].tolist(), truth, saved["predicted"])

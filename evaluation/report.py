@@ -21,16 +21,34 @@ from inference.settings import METHODS
 
 
 def evaluate(knowledge: Knowledge, cases: Cases) -> tuple[dict[str, Any], Predictions]:
-    """The report, which names no case, and the predictions behind it."""
+    """The report, which names no case, and the predictions behind it.
+
+    Every measure and interval takes its cases for different patients, so only one of each patient's is scored.
+    """
+    scored = cases.take(cases.one_each())
     # On a busy machine, hundreds of small products would each wait for a second thread.
     with threadpool_limits(1):
-        return _evaluate(knowledge, cases)
+        report, predictions = _evaluate(knowledge, scored)
+    report["other_cases_of_these_patients"] = len(cases) - len(scored)
+    return report | (_exclusions(knowledge, cases) if len(cases) else {}), predictions
+
+
+def _exclusions(knowledge: Knowledge, cases: Cases) -> dict[str, Any]:
+    """In every case, since even one is worth knowing of."""
+    made, rules = cases.truth > 0, [rule for rule in knowledge.authored.parsed_rules if rule.excludes]
+    read = knowledge.authored.derivations.needed_for(test.column for rule in rules for test in rule.condition.tests())
+    known = read.known(cases.answers)
+    counts = {rule.sentence(): int((rule.fires(known) & made[:, rule.column]).sum()) for rule in rules}
+    return {
+        "true_diagnoses_excluded": int((knowledge.excluded(cases.answers) & made).sum()),
+        "excluded_by_rule": [{"rule": rule, "cases": count} for rule, count in counts.items() if count],
+    }
 
 
 def _evaluate(knowledge: Knowledge, cases: Cases) -> tuple[dict[str, Any], Predictions]:
     truth, predicted, authored = cases.truth, knowledge.predict(cases.answers), knowledge.authored
     diagnoses = list(knowledge.vocabulary.diagnosis_by_code)
-    predictions = Predictions(list(cases.ids), diagnoses, truth, predicted, cases.patients)
+    predictions = Predictions(list(cases.ids), diagnoses, truth, predicted)
     report: dict[str, Any] = {
         "cases": len(cases),
         "method": authored.settings.method,
@@ -40,14 +58,9 @@ def _evaluate(knowledge: Knowledge, cases: Cases) -> tuple[dict[str, Any], Predi
     }
     if not len(cases):
         return report | {"log_loss": None, "calibration_gap": None}, predictions
-    drawn, known = resamples(cases.patients), authored.derivations.known(cases.answers)
+    drawn, known = resamples(len(cases)), authored.derivations.known(cases.answers)
     whole = {m: predicted if m == authored.settings.method else knowledge.predict(cases.answers, m) for m in METHODS}
     overall = _detail(truth, predicted, drawn)
-    exclusions = {
-        rule.sentence(): int((rule.fires(known) & (truth[:, rule.column] > 0)).sum())
-        for rule in authored.parsed_rules
-        if rule.excludes
-    }
     return report | {
         **headline_measures(truth, predicted),
         "first_right": float(breakdowns.first_is_right(truth, predicted).mean()),
@@ -58,8 +71,6 @@ def _evaluate(knowledge: Knowledge, cases: Cases) -> tuple[dict[str, Any], Predi
         "answered": dict(
             zip(knowledge.vocabulary.finding_by_code, (~np.isnan(known)).mean(axis=0).tolist(), strict=True)
         ),
-        "true_diagnoses_excluded": int((knowledge.excluded(cases.answers) & (truth > 0)).sum()),
-        "excluded_by_rule": [{"rule": rule, "cases": count} for rule, count in exclusions.items() if count],
         "methods": by_method_and_share(knowledge, cases, whole),
         "top_five": paper.top_five(truth, predicted),
         **paper.sensitivity_and_specificity(truth, predicted),

@@ -1,7 +1,7 @@
 """Resampling patients, all resamples at once.
 
-A resample is a column of how often each case was drawn. Every measure is written as a function of
-sums over cases, so one matrix product gives it for every resample.
+A resample is a column of how often each patient was drawn. Every measure is written as a function of
+sums over patients, so one matrix product gives it for every resample.
 """
 
 from collections.abc import Callable
@@ -9,17 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from inference.arrays import Floats, Indices
+from inference.arrays import Floats
 
 RESAMPLES, FEWEST_RESAMPLES, MOST_DRAWS = 1000, 200, 10_000_000
 Estimate = dict[str, float | None]
 
 
-def resamples(patients: Indices, seed: int = 0) -> Floats:
-    """Cases × resamples. `patients` numbers each case's patient, whose cases are drawn together."""
-    random, count = np.random.default_rng(seed), max(min(RESAMPLES, MOST_DRAWS // len(patients)), FEWEST_RESAMPLES)
-    size = int(patients.max()) + 1
-    drawn = [np.bincount(random.integers(size, size=size), minlength=size)[patients] for _ in range(count)]
+def resamples(patients: int, seed: int = 0) -> Floats:
+    """Patients × resamples."""
+    random, count = np.random.default_rng(seed), max(min(RESAMPLES, MOST_DRAWS // patients), FEWEST_RESAMPLES)
+    drawn = [np.bincount(random.integers(patients, size=patients), minlength=patients) for _ in range(count)]
     return np.ascontiguousarray(np.array(drawn, float).T)
 
 

@@ -20,6 +20,8 @@ def report_text(report: dict[str, Any], case_set: str, vocabulary: Vocabulary) -
     lines = [headline(report, case_set), verdict(report, vocabulary)[0]]
     lines += [f"It fails the check “{c['name']}”: {c['found']}." for c in report["checks"] if not c["passed"]]
     lines += [f"It uses {report['unconfirmed']} unconfirmed figures."] * bool(report["unconfirmed"])
+    if others := report.get("other_cases_of_these_patients"):
+        lines.append(f"Each patient is scored on one of their cases. That leaves out {others:,}.")
     if report["cases"]:
         five = report["top_five"]
         lines += [

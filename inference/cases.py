@@ -21,10 +21,8 @@ def stable_hash(*keys: str) -> int:
     return int.from_bytes(hashlib.sha256("\x1f".join(keys).encode()).digest()[:8], "big") >> 1
 
 
-def numbered(keys: NDArray[np.int64]) -> Indices:
-    """Equal keys get equal numbers, from 0 in the order in which they first come."""
-    _, first, place = np.unique(keys, return_index=True, return_inverse=True)
-    return first.argsort().argsort()[place]
+def shares_of(patients: Indices) -> Floats:
+    return 1 / np.bincount(patients)[patients]
 
 
 @dataclass(frozen=True)
@@ -45,13 +43,22 @@ class Cases:
 
     @cached_property
     def patients(self) -> Indices:
-        """Each case's patient, numbered from 0 in the order of their first cases."""
-        return np.arange(len(self)) if self.patient_keys is None else numbered(self.patient_keys)
+        """Each case's patient, numbered from 0."""
+        return np.arange(len(self)) if self.patient_keys is None else np.unique_inverse(self.patient_keys)[1]
 
     @cached_property
     def shares(self) -> Floats:
         """A patient's cases mostly repeat each other, so together they count as one."""
-        return 1 / np.bincount(self.patients)[self.patients]
+        return shares_of(self.patients)
+
+    def one_each(self, among: Flags | None = None) -> Indices:
+        """The row of one case for each patient: one for prevalence if they have any, and otherwise as by lot."""
+        rows = np.arange(len(self)) if among is None else np.flatnonzero(among)
+        if len(np.unique(self.patients[rows])) == len(rows):
+            return rows
+        lots = np.array([stable_hash("visit", self.ids[row]) for row in rows.tolist()])
+        rows = rows[np.lexsort((lots, ~self.for_prevalence[rows]))]
+        return np.sort(rows[np.unique(self.patients[rows], return_index=True)[1]])
 
     def take(self, rows: Indices) -> "Cases":
         ids, keys = [self.ids[row] for row in rows], None if self.patient_keys is None else self.patient_keys[rows]

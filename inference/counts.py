@@ -11,7 +11,7 @@ import numpy as np
 
 from inference.arrays import Flags, Floats
 from inference.bands import automatic_cuts
-from inference.cases import POSSIBLE, Cases
+from inference.cases import POSSIBLE, Cases, shares_of
 from inference.grid import Grid
 from inference.settings import Settings
 from inference.vocabulary import Vocabulary
@@ -77,13 +77,11 @@ def count(grid: Grid, cases: Cases, states: Floats) -> Counts:
     each = np.column_stack([states, np.ones(len(cases))]) * cases.shares[:, None]
     sums = (grid.indicator(grid.cells(cases.answers)).T @ each)[:-1]
     counted = cases.patients[cases.for_prevalence]
-    patients = len(np.unique(counted))
     return Counts(
         grid,
         cases=len(np.unique(cases.patients)),
-        prevalence_cases=patients,
-        # A prior is a share of the cases, since those are what is scored, but is only as sure as its patients make it.
-        prevalence=states[cases.for_prevalence].sum(axis=0) * (patients / max(len(counted), 1)),
+        prevalence_cases=len(np.unique(counted)),
+        prevalence=(states[cases.for_prevalence] * shares_of(counted)[:, None]).sum(axis=0),
         total=sums[:, -1].copy(),
         positive=sums[:, :-1].copy(),
     )

@@ -55,6 +55,7 @@ def _evaluate(kb: KnowledgeBase, case_set: str, snapshots: list[Snapshot]) -> No
     keys = case_keys(readings[0].ids)
     for snapshot, knowledge, cases in zip(snapshots, opened, readings, strict=True):
         seen = np.isin(keys, np.frombuffer(snapshot.learning.case_keys, "<i8"))
+        seen = np.isin(cases.patients, cases.patients[seen])
         report, predictions = evaluate(knowledge, cases.take(np.flatnonzero(~seen)))
         report |= {"left_out_as_learned_from": int(seen.sum())}
         summary = {name: report[name] for name in ("cases", "log_loss", "calibration_gap", "simulated")}

@@ -112,10 +112,7 @@ def _fine_counts(bands: Grid, cases: Cases, states: Floats) -> tuple[Counts, lis
 
 def _sample(cases: Cases, numbers_each: int) -> Indices:
     """Cases that are not for prevalence are left out, or the fit would learn their false prevalence back."""
-    rows = np.flatnonzero(cases.for_prevalence)
-    # As many as there are patients, spread evenly over them, since a patient's cases repeat each other.
-    rows, patients = rows[cases.patients[rows].argsort(kind="stable")], len(np.unique(cases.patients[rows]))
-    rows = rows[np.arange(patients) * len(rows) // patients]
+    rows = cases.one_each(cases.for_prevalence)
     most = min(MOST_CASES, max(MOST_NUMBERS // numbers_each, 500))
     return rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
 

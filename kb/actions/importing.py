@@ -96,7 +96,7 @@ def import_table(
         if several := [count for count in visits.values() if count > 1]:
             notes.append(
                 f"Patients with several cases: {len(several):,}, with {sum(several):,} between them. "
-                "In learning, a patient's cases count together as one."
+                "A patient's cases count together as one."
             )
         if untouched := len(file.ids) - len(cases):
             notes.append(f"{untouched:,} stored held-out cases were left as they are: they take their own permission.")

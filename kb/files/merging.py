@@ -66,9 +66,16 @@ def stored_cases(kb: KnowledgeBase, ids: list[str]) -> Iterator[Case | None]:
 
 
 def _patients_named_by_case(kb: KnowledgeBase, file: CaseFile) -> dict[str, int]:
-    ids = list({name.removeprefix(PATIENT_OF) for name in file.patients if name.startswith(PATIENT_OF)})
-    stored = filter(None, stored_cases(kb, ids))
-    return {folded(PATIENT_OF + case.case_id): case.patient for case in stored if case.patient is not None}
+    """Who an export's names stand for: the patient of the case named or, if that is gone, of a case that bears it."""
+    bearers = [
+        (name, case_id) for name, case_id in zip(file.patients, file.ids, strict=True) if name.startswith(PATIENT_OF)
+    ]
+    named = {name: stable_hash("patient", name) for name, _ in bearers}
+    pairs = [*bearers, *((name, name.removeprefix(PATIENT_OF)) for name in named)]
+    for (name, _), case in zip(pairs, stored_cases(kb, [case_id for _, case_id in pairs]), strict=True):
+        if case and case.patient is not None:
+            named[name] = case.patient
+    return named
 
 
 def _laid_over(kb: KnowledgeBase, file: CaseFile, at: int, old: Case | None, named: dict[str, int]) -> Case:
@@ -77,7 +84,9 @@ def _laid_over(kb: KnowledgeBase, file: CaseFile, at: int, old: Case | None, nam
     case = Case(kb_id=kb.pk, case_id=case_id, answers=file.answers[at], diagnoses=file.diagnoses[at])
     case.case_set = old.case_set if old else file.case_sets[at] or default_case_set(patient or case_id)
     patient = patient or (folded(case_id) if file.ids_are_patients else "")
-    case.patient = named.get(patient, stable_hash("patient", patient)) if patient else old.patient if old else None
+    case.patient = (
+        named.get(file.patients[at], stable_hash("patient", patient)) if patient else old.patient if old else None
+    )
     case.for_prevalence = counted if counted is not None else not old or old.for_prevalence
     case.outcomes = {
         name: value for name, value in ((old.outcomes if old else {}) | file.outcomes[at]).items() if value

@@ -59,7 +59,7 @@ def edits(request: Request, kb: KnowledgeBase, a: int, b: int) -> HttpResponse:
     before, after = _pair(kb, a, b)
     baseline = ready_baseline(kb, after)
     rows = [(change, contribution(change, baseline)) for change in version_changes(before, after).edits]
-    return render(request, "kb/compare/edits.html", {"rows": rows, "cases": len(baseline.known), "snapshot": after})
+    return render(request, "kb/compare/edits.html", {"rows": rows, "cases": len(baseline.scored), "snapshot": after})
 
 
 @kb_page("kb.compare")

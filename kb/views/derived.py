@@ -55,7 +55,7 @@ def _on_cases(finding: Finding, baseline: Baseline) -> dict[str, Any]:
     """The formula reads only findings that the draft already has, so the draft's cases serve."""
     vocabulary = baseline.authored.vocabulary
     formula = parse_formula(finding, vocabulary)
-    values = formula.values(baseline.known)
+    values = formula.values(baseline.known)[baseline.scored]
     known = values[~np.isnan(values)]
     result: dict[str, Any] = {
         "finding": finding,
@@ -64,7 +64,7 @@ def _on_cases(finding: Finding, baseline: Baseline) -> dict[str, Any]:
         "cases": len(values),
     }
     if finding.criteria_for:
-        truth = baseline.validation.cases.truth[:, vocabulary.diagnosis_by_code[finding.criteria_for]]
+        truth = baseline.truth[:, vocabulary.diagnosis_by_code[finding.criteria_for]]
         result |= {
             "diagnosis": vocabulary.diagnosis(finding.criteria_for),
             "accuracy": criteria_accuracy(values, truth),

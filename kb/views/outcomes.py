@@ -82,10 +82,11 @@ def from_cases(request: Request, kb: KnowledgeBase) -> HttpResponse:
     with refusals_as_messages(request):
         diagnosis = draft.vocabulary.diagnosis(request.POST.get("diagnosis", "")).code
         at = draft.vocabulary.diagnosis_by_code[diagnosis]
-        rows = np.flatnonzero(cases.truth[:, at] == 1)
         stored = dict(kb.cases.filter(case_set=LEARNING).order_by().values_list("case_id", "outcomes"))
-        values = [stored.get(cases.ids[row], {}).get(column, "") for row in rows.tolist()]
-        groups = groups_from_cases(column, diagnosis, values, baseline.predicted[rows, at])
+        values = np.array([stored.get(case_id, {}).get(column, "") for case_id in cases.ids], object)
+        rows = cases.one_each((cases.truth[:, at] == 1) & (values != ""))
+        predicted = baseline.validation.predict(draft, rows)[:, at]
+        groups = groups_from_cases(column, diagnosis, values[rows].tolist(), predicted)
         replaced = [group.key for group in draft.outcomes if group.outcome == column]
         source = f"From {sum(group.patients for group in groups):,.0f} {'simulated ' * kb.simulated}learning cases."
         save_edits(kb, Proposal(groups, replaced), user=request.user, reason="Fitted to the cases.", source=source)

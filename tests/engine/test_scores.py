@@ -37,7 +37,7 @@ def by_the_libraries(truth, predicted):
 @pytest.mark.parametrize("columns", [1, 4])
 def test_values_and_intervals_agree_with_scikit_learn_and_statsmodels(columns):
     truth, predicted = sample(np.random.default_rng(0), 200, columns)
-    predicted, drawn = predicted.round(2).clip(0.01, 0.99), resamples(np.arange(200))[:, :40]
+    predicted, drawn = predicted.round(2).clip(0.01, 0.99), resamples(200)[:, :40]
     ours, theirs = scores(truth, predicted, drawn), by_the_libraries(truth, predicted)
     looped = [
         by_the_libraries(*(np.repeat(a, times.astype(int), axis=0) for a in (truth, predicted))) for times in drawn.T
@@ -51,7 +51,7 @@ def test_values_and_intervals_agree_with_scikit_learn_and_statsmodels(columns):
 def test_the_slope_of_far_too_extreme_predictions_is_found():
     truth, predicted = sample(np.random.default_rng(0), 500)
     predicted = expit(4 * logit(predicted)).clip(1e-6, 1 - 1e-6)
-    assert scores(truth, predicted, resamples(np.arange(500)))["slope"]["value"] == pytest.approx(
+    assert scores(truth, predicted, resamples(500))["slope"]["value"] == pytest.approx(
         by_the_libraries(truth, predicted)["slope"]
     )
 
@@ -59,13 +59,13 @@ def test_the_slope_of_far_too_extreme_predictions_is_found():
 def test_a_slope_that_does_not_exist_is_not_reported():
     truth = np.repeat([[0.0], [1.0]], 20, axis=0)
     for predicted in (0.1 + 0.8 * truth, np.full_like(truth, 0.3)):
-        assert scores(truth, predicted, resamples(np.arange(40)))["slope"]["value"] is None
+        assert scores(truth, predicted, resamples(40))["slope"]["value"] is None
 
 
 def test_intervals_cover_about_95_percent_of_the_time():
     random = np.random.default_rng(1)
     true = {name: found["value"] for name, found in scores(*sample(random, 400_000), np.ones((400_000, 1))).items()}
-    found = [scores(*sample(random, 300), resamples(np.arange(300), seed)[:, :400]) for seed in range(200)]
+    found = [scores(*sample(random, 300), resamples(300, seed)[:, :400]) for seed in range(200)]
     for name in SCORES:
         assert 0.9 <= np.mean([one[name]["low"] <= true[name] <= one[name]["high"] for one in found]) <= 0.99, name
 
@@ -87,20 +87,18 @@ def an_exclusion_that_breaks_even(random):
 @pytest.mark.parametrize("versions", [noisy_twins, an_exclusion_that_breaks_even])
 def test_equally_good_versions_are_rarely_called_better(versions):
     random = np.random.default_rng(2)
-    verdicts = [
-        paired_difference(*arrays, np.arange(len(arrays[0]))).verdict for arrays in map(versions, [random] * 1000)
-    ]
+    verdicts = [paired_difference(*versions(random)).verdict for _ in range(1000)]
     assert verdicts.count("better") <= 40
     assert verdicts.count("inconclusive") >= 930
 
 
 def test_the_paired_interval_is_the_t_tests_or_slightly_wider():
     truth, before, after = noisy_twins(np.random.default_rng(3))
-    ours = paired_difference(truth, before, after, np.arange(300))
+    ours = paired_difference(truth, before, after)
     low, high = ttest_rel(*(pair_losses(truth, p).sum(axis=1) for p in (after, before))).confidence_interval()
     assert ours.change == pytest.approx((low + high) / 2)
     assert 0.999 < (ours.high - ours.low) / (high - low) < 1.25
-    assert vars(paired_difference(truth, after, before, np.arange(300))) == pytest.approx(vars(ours.reversed()))
+    assert vars(paired_difference(truth, after, before)) == pytest.approx(vars(ours.reversed()))
 
 
 def test_net_benefit_agrees_with_a_confusion_matrix():

@@ -4,11 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import statsmodels.api as sm
-from scipy.special import expit
 
-from evaluation.comparison import paired_difference
-from evaluation.measures import log_loss, pair_losses
+from evaluation.impact import Baseline
+from evaluation.measures import log_loss
 from evaluation.report import evaluate
 from inference.cases import Cases
 from inference.cross_validation import CrossValidation
@@ -34,14 +32,16 @@ def test_seeing_every_patient_four_times_teaches_nothing_more(method):
     assert again.log_odds_deviation == pytest.approx(once.log_odds_deviation, rel=1e-4)
 
 
-def test_a_patient_who_keeps_coming_sets_no_weight_alone():
+def test_a_patient_who_keeps_coming_counts_once():
     cases = cases_of(list(patients(120)))
     once, again = (knowledge_of(seen).learned.counts for seen in (cases, visiting(cases, [90] + [1] * 119)))
     fever = [counts.positive[counts.grid.rows(counts.grid.vocabulary.finding("fever"))] for counts in (once, again)]
     assert fever[1] == pytest.approx(fever[0])
+    assert again.prevalence == pytest.approx(cases.truth.sum(axis=0))
 
 
-def test_recognising_a_patient_is_not_taken_for_diagnosing():
+@pytest.mark.parametrize("visits", [5, [30] * 6 + [1] * 54])
+def test_recognising_a_patient_is_not_taken_for_diagnosing(visits):
     """The answers are noise, so nothing can beat the prior's log loss of 2 ln 2."""
     random = np.random.default_rng(0)
     words = Vocabulary(tuple(Finding(code=f"f{at}") for at in range(40)), (Diagnosis(code="a"), Diagnosis(code="b")))
@@ -50,33 +50,25 @@ def test_recognising_a_patient_is_not_taken_for_diagnosing():
         answers, truth = random.integers(2, size=(count, 40)).astype(float), np.eye(2)[np.arange(count) % 2]
         return Cases([str(at) for at in range(count)], answers, truth, np.ones(count, bool))
 
-    seen, fresh = visiting(noise(60), 5), noise(1000)
+    seen, fresh = visiting(noise(60), visits), noise(1000)
     knowledge = knowledge_of(seen, words, exclusive=True)
-    previewed = CrossValidation.of(knowledge.authored, seen).predict(knowledge.authored)
+    previewed = Baseline(CrossValidation.of(knowledge.authored, seen), knowledge.authored).tally
     assert log_loss(fresh.truth, knowledge.predict(fresh.answers)) < 1.1 * 2 * np.log(2)
-    assert log_loss(seen.truth, previewed) > 0.9 * 2 * np.log(2)
+    assert previewed.measures()["log_loss"] > 0.9 * 2 * np.log(2)
 
 
-def test_a_reports_intervals_do_not_narrow_with_repeated_visits():
+def test_repeated_visits_change_no_figure_of_a_report():
     knowledge, cases = knowledge_of(cases_of(list(patients()))), cases_of(list(patients(100, seed=1)))
-    once, again = (evaluate(knowledge, seen)[0]["overall"] for seen in (cases, visiting(cases, 4)))
-    for name in ("log_loss", "auroc", "slope"):
-        assert again[name] == pytest.approx(once[name], rel=1e-4)
+    once, again = (evaluate(knowledge, seen)[0] for seen in (cases, visiting(cases, [40, 3] + [1] * 98)))
+    assert (again["cases"], again["other_cases_of_these_patients"]) == (100, 41)
+    for name in ("overall", "diagnoses", "paper", "calibration"):
+        assert again[name] == once[name]
 
 
-def test_a_comparisons_interval_is_statsmodels_clustered_one_or_slightly_wider():
-    random = np.random.default_rng(0)
-    own = np.repeat(np.arange(300), random.integers(1, 7, 300))
-    score = random.normal(-1, 1.5, (300, 3))
-    truth = (random.random(score.shape) < expit(score)).astype(float)[own]
-    before, after = (expit(score + random.normal(0, 0.4, score.shape))[own] for _ in "ab")
-    touched = np.flatnonzero(random.random(len(own)) < 0.7)
-    after = np.where(np.isin(np.arange(len(own)), touched)[:, None], after, before)
-    changes = (pair_losses(truth, after) - pair_losses(truth, before)).sum(axis=1)
-    fit = sm.OLS(changes, np.ones(len(own))).fit(cov_type="cluster", cov_kwds={"groups": own}, use_t=True)
-    [[low, high]], ours = fit.conf_int(), paired_difference(truth, before, after, own)
-    assert ours.change == pytest.approx((low + high) / 2)
-    assert 0.999 < (ours.high - ours.low) / (high - low) < 1.25
-    assert vars(paired_difference(truth[touched], before[touched], after[touched], own, touched)) == pytest.approx(
-        vars(ours)
-    )
+def test_the_visit_for_prevalence_is_scored_but_a_rule_is_checked_on_all():
+    knowledge = knowledge_of(cases_of(list(patients())), rules=["if fever then exclude gout"])
+    visits = [({"fever": "no" if at == 7 else "yes"}, {"gout": 1.0}) for at in range(20)]
+    cases = replace(cases_of(visits, for_prevalence=np.arange(20) == 7), patient_keys=np.zeros(20, int))
+    report, predictions = evaluate(knowledge, cases)
+    assert predictions.ids == [cases.ids[7]]
+    assert report["true_diagnoses_excluded"] == 19

@@ -214,3 +214,12 @@ def test_a_row_with_no_split_follows_its_patients_later_row(command, saved):
 def test_patients_whose_ids_are_unknown_are_not_taken_for_one(command, saved):
     command("import_cases", "kb", saved("case_id,patient_id,dx\na,n/a,ra\nb,n/a,ra\nc,?,ra\n"), "--create")
     assert set(Case.objects.values_list("patient", flat=True)) == {None}
+
+
+def test_an_export_keeps_its_patients_apart_and_known_when_the_case_that_names_one_is_gone(command, saved):
+    header = "case_id,patient_id,dx\n"
+    command("import_cases", "kb", saved(header + "a1,H1,ra\na2,H1,ra\nA1,H2,ra\nA2,H2,ra\n"), "--create")
+    Case.objects.filter(case_id="a1").delete()
+    stored = dict(Case.objects.values_list("case_id", "patient"))
+    command("import_cases", "kb", saved(header + "a2,patient of a1,ra\nA1,patient of A1,ra\nA2,patient of A1,ra\n"))
+    assert dict(Case.objects.values_list("case_id", "patient")) == stored

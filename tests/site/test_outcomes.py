@@ -59,3 +59,12 @@ def test_the_path_runs_from_before_testing_to_the_probability(clinic, command):
     for stage, whole in ((found.focus.path[0], before), (found.focus.path[-1], found)):
         gout = next(one for one in whole.diagnoses if one.diagnosis == "gout")
         assert (stage.probability, stage.low, stage.high) == pytest.approx((gout.probability, gout.low, gout.high))
+
+
+def test_one_patients_visits_do_not_make_an_outcome_group(command, saved, visitor):
+    rows = [f"{who}{n},{who},ra,learning,{who},yes" for who in ("dead", "alive") for n in range(30)]
+    header = "case_id,patient_id,diagnoses,split,outcome:fate,fever"
+    command("import_cases", "few", saved("\n".join([header, *rows, "g,g,gout,learning,,no"])), "--create")
+    work()
+    page = visitor("Expert").post("/kb/few/outcomes/from-cases/", {"column": "fate", "diagnosis": "ra"}, follow=True)
+    assert "has 1." in page.text

@@ -82,7 +82,7 @@ def test_a_combination_covers_those_who_had_it_without_their_other_tests():
 
 def test_repeating_a_patients_estimates_does_not_narrow_an_interval():
     cases = cases_of(list(patients(200, seed=1)))
-    once = Estimates.of(np.arange(200), cases.truth, KNOWLEDGE.predict(cases.answers), resamples(np.arange(200)))
+    once = Estimates.of(np.arange(200), cases.truth, KNOWLEDGE.predict(cases.answers), resamples(200))
     repeated = Estimates.pooled([once] * 8)
     assert curve_measures(repeated.sums[:, :, 1]) == pytest.approx(curve_measures(once.sums[:, :, 1]), abs=1e-5)
 
@@ -110,7 +110,7 @@ def test_degenerate_cases_give_no_nan(count, kind):
     predicted = (kinds | {"nearly constant": 0.3 + noise / 1e4}).get(kind, noise)
     if kind == "tests never together":
         cases.answers[::2, 1] = cases.answers[1::2, 2] = np.nan
-    figures = prevalence_report(KNOWLEDGE, cases, predicted, resamples(np.arange(count)))
+    figures = prevalence_report(KNOWLEDGE, cases, predicted, resamples(count))
     report = json.loads(json.dumps({"prevalence": figures}, allow_nan=False))
     fit = figures["overall"]["all_answers"]
     assert fit["too_few"] == (count == 1)
