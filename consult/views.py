@@ -70,9 +70,8 @@ def consult(request: Request, kb: KnowledgeBase) -> HttpResponse:
         for name, findings in sections(authored.vocabulary).items()
     }
     context = _result(kb, source, _read(source, QueryDict())[0], QueryDict())
-    return page(
-        request, "consult/page.html", "Consult", sections=asked, has_pages=bool(pages), panel=panel(context), **context
-    )
+    shown = {"sections": asked, "has_pages": bool(pages), "panel": panel(context), "result": context["result"]}
+    return page(request, "consult/page.html", "Consult", **shown)
 
 
 @require_POST

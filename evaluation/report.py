@@ -36,8 +36,7 @@ def evaluate(knowledge: Knowledge, cases: Cases) -> tuple[dict[str, Any], Predic
 def _exclusions(knowledge: Knowledge, cases: Cases) -> dict[str, Any]:
     """In every case, since even one is worth knowing of."""
     made, rules = cases.truth > 0, [rule for rule in knowledge.authored.parsed_rules if rule.excludes]
-    read = knowledge.authored.derivations.needed_for(test.column for rule in rules for test in rule.condition.tests())
-    known = read.known(cases.answers)
+    known = knowledge.known(cases.answers)
     counts = {rule.sentence(): int((rule.fires(known) & made[:, rule.column]).sum()) for rule in rules}
     return {
         "true_diagnoses_excluded": int((knowledge.excluded(cases.answers) & made).sum()),

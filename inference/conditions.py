@@ -14,6 +14,7 @@ from inference.vocabulary import Finding, number_text
 
 # With these three values, "not" is a subtraction from 1.
 FALSE, UNKNOWN, TRUE = 0.0, 0.5, 1.0
+ITEMS_AT_A_TIME = 100_000  # of a points table, over all patients: what fits the processor's cache
 KEYWORDS = frozenset({"if", "then", "and", "or", "not", "in", "at", "least", "of", "by", "exclude", "otherwise"})
 COMPARISONS: dict[str, tuple[Callable[[Floats, float], Flags], str]] = {
     "<": (operator.lt, "is under {}"),
@@ -138,6 +139,12 @@ class Points:
 
     def bounds(self, answers: Floats) -> tuple[Floats, Floats]:
         """The fewest and the most points that the blanks still allow."""
+        found, step = np.empty((2, len(answers))), max(ITEMS_AT_A_TIME // self._table[0].size, 1)
+        for start in range(0, len(answers), step):
+            found[:, start : start + step] = self._bounds(answers[start : start + step])
+        return found[0], found[1]
+
+    def _bounds(self, answers: Floats) -> tuple[Floats, Floats]:
         truths = np.array([part.truth(answers) for group in self.groups for _, part in group])
         items, points = self._table
         scored, is_open = np.where((truths == TRUE)[items], points, -np.inf).max(axis=0), (truths == UNKNOWN)[items]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
-from itertools import combinations, product
+from itertools import combinations
 
 import numpy as np
 
@@ -13,8 +13,6 @@ from inference.errors import Refusal, refuse_any
 from inference.expressions import Formula
 from inference.grammar import parse_formula
 from inference.vocabulary import Vocabulary
-
-BLOCK = 4096  # patients at a time, so that a points table stays in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -46,10 +44,9 @@ class Derivations:
         if not self.derived:
             return answers
         known = answers.copy("F")  # formulas read whole columns
-        for start, one in product(range(0, len(known), BLOCK), self.derived):
-            block = known[start : start + BLOCK]
-            computed = one.formula.values(block)
-            block[:, one.column] = np.where(np.isnan(computed) & one.also_asked, block[:, one.column], computed)
+        for one in self.derived:
+            computed = one.formula.values(known)
+            known[:, one.column] = np.where(np.isnan(computed) & one.also_asked, known[:, one.column], computed)
         return known
 
     def weighed(self, known: Floats) -> Floats:

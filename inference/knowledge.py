@@ -55,9 +55,13 @@ class Knowledge:
     def inputs(self, answers: Floats) -> tuple[Floats, Floats]:
         """What a model scores: the answers that count as evidence, and what the rules add to each state."""
         derivations = self.authored.derivations
-        known = self._scored.known(answers)
+        known = self.known(answers)
         evidence = derivations.evidence(blanked(derivations.weighed(known), self.authored.switched_off))
         return evidence, rule_effects(self.authored.parsed_rules, known, len(self.learned.counts.prior))
+
+    def known(self, answers: Floats) -> Floats:
+        """With those derived findings filled in that weights and rules read."""
+        return self._scored.known(answers)
 
     def excluded(self, answers: Floats) -> Flags:
         """Patients × diagnoses: which a rule has excluded."""
@@ -65,7 +69,7 @@ class Knowledge:
 
     def fired(self, patient: Floats) -> list[Rule]:
         """The rules that fire for a batch of one."""
-        known = self._scored.known(patient)
+        known = self.known(patient)
         return [rule for rule in self.authored.parsed_rules if rule.fires(known)[0]]
 
     @cached_property

@@ -21,10 +21,10 @@ def merged_cases(kb: KnowledgeBase, file: CaseFile, *, with_held_out: bool) -> t
 
     Without `with_held_out`, stored held-out cases are left out, so that not even a count tells what they hold.
     """
-    cases, digests, named = [], {}, _patients_named_by_case(kb, file)
+    cases, digests, patients = [], {}, _patient_keys(kb, file)
     # Of a stored case only its digest is kept, since all of them would double the memory.
     laid = [
-        (_laid_over(kb, file, at, old, named), old.digest if old else None)
+        (_laid_over(kb, file, at, old, patients[at]), old.digest if old else None)
         for at, old in enumerate(stored_cases(kb, file.ids))
     ]
     problems = _keep_patients_together(kb, file, laid)
@@ -78,15 +78,26 @@ def _patients_named_by_case(kb: KnowledgeBase, file: CaseFile) -> dict[str, int]
     return named
 
 
-def _laid_over(kb: KnowledgeBase, file: CaseFile, at: int, old: Case | None, named: dict[str, int]) -> Case:
+def _patient_keys(kb: KnowledgeBase, file: CaseFile) -> list[int | None]:
+    """For each row. None where the file does not say whose case it is."""
+    named = _patients_named_by_case(kb, file)
+
+    def key(name: str, case_id: str) -> int | None:
+        if name in named:
+            return named[name]
+        return stable_hash("patient", folded(name or case_id)) if name or file.ids_are_patients else None
+
+    return list(map(key, file.patients, file.ids))
+
+
+def _laid_over(kb: KnowledgeBase, file: CaseFile, at: int, old: Case | None, patient: int | None) -> Case:
     """What the file cannot say, such as a diagnosis that the draft has dropped, stays as it is stored."""
-    case_id, counted, patient = file.ids[at], file.for_prevalence[at], folded(file.patients[at])
+    case_id, counted = file.ids[at], file.for_prevalence[at]
     case = Case(kb_id=kb.pk, case_id=case_id, answers=file.answers[at], diagnoses=file.diagnoses[at])
-    case.case_set = old.case_set if old else file.case_sets[at] or default_case_set(patient or case_id)
-    patient = patient or (folded(case_id) if file.ids_are_patients else "")
-    case.patient = (
-        named.get(file.patients[at], stable_hash("patient", patient)) if patient else old.patient if old else None
+    case.case_set = (
+        old.case_set if old else file.case_sets[at] or default_case_set(folded(file.patients[at]) or case_id)
     )
+    case.patient = old.patient if old and patient is None else patient
     case.for_prevalence = counted if counted is not None else not old or old.for_prevalence
     case.outcomes = {
         name: value for name, value in ((old.outcomes if old else {}) | file.outcomes[at]).items() if value

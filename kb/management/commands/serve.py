@@ -94,9 +94,9 @@ def _warm_previews() -> None:
     """Those of the knowledge base that was last worked on. Opening 100,000 cases takes most of a second."""
     with closing(connection):
         if latest := Change.objects.first():
-            draft, live = baseline(latest.kb), baseline(latest.kb, latest.kb.live)
-            if draft and live:
-                draft.against(live)
+            for snapshot in {None, latest.kb.live}:
+                if ready := baseline(latest.kb, snapshot):
+                    _ = ready.tally  # which it keeps, with its predictions
 
 
 @transaction.atomic
