@@ -1,5 +1,6 @@
 """Names for the kinds of array that the engine passes around."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -7,8 +8,13 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Real = NDArray[np.floating[Any]]  # for code that fitting runs in single precision, and scoring in double
-Indices = NDArray[np.intp]
+Indices = NDArray[np.signedinteger[Any]]
 Flags = NDArray[np.bool_]
+
+
+def blocks(rows: int, size: int) -> Iterator[slice]:
+    """Work on many patients goes in blocks that fit the processor's cache, which also bounds memory."""
+    return (slice(start, start + (size or 1)) for start in range(0, rows, size or 1))
 
 
 def share(part: Floats, whole: Floats, otherwise: float = 0.0) -> Floats:
@@ -31,13 +37,13 @@ def logistic(score: Floats) -> Floats:
 
 def row_maxima(scores: Real) -> Real:
     """Along the last axis, which is kept. NumPy is several times quicker down long columns than along short rows."""
-    highest: Real = np.asfortranarray(scores).max(axis=-1, keepdims=True)
+    lowest = np.finfo(scores.dtype).min  # so that minus infinity less its row's maximum is still minus infinity
+    highest: Real = np.maximum.reduce(np.asfortranarray(scores), axis=-1, keepdims=True, initial=lowest)
     return highest
 
 
 def normalised(scores: Floats) -> Floats:
     """Each row's exponentials, scaled to sum to 1. A row that is all minus infinity gives zeros."""
-    highest = row_maxima(scores)
-    powers: Floats = np.exp(scores - np.where(np.isfinite(highest), highest, 0))
+    powers: Floats = np.exp(scores - row_maxima(scores))
     powers /= np.maximum(powers.sum(axis=1, keepdims=True), 1)
     return powers

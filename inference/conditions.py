@@ -9,12 +9,12 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from inference.arrays import Flags, Floats, Indices
+from inference.arrays import Flags, Floats, Indices, blocks
 from inference.vocabulary import Finding, number_text
 
 # With these three values, "not" is a subtraction from 1.
 FALSE, UNKNOWN, TRUE = 0.0, 0.5, 1.0
-ITEMS_AT_A_TIME = 100_000  # of a points table, over all patients: what fits the processor's cache
+ITEMS_AT_A_TIME = 100_000  # of a points table, over all patients
 KEYWORDS = frozenset({"if", "then", "and", "or", "not", "in", "at", "least", "of", "by", "exclude", "otherwise"})
 COMPARISONS: dict[str, tuple[Callable[[Floats, float], Flags], str]] = {
     "<": (operator.lt, "is under {}"),
@@ -139,9 +139,9 @@ class Points:
 
     def bounds(self, answers: Floats) -> tuple[Floats, Floats]:
         """The fewest and the most points that the blanks still allow."""
-        found, step = np.empty((2, len(answers))), max(ITEMS_AT_A_TIME // self._table[0].size, 1)
-        for start in range(0, len(answers), step):
-            found[:, start : start + step] = self._bounds(answers[start : start + step])
+        found = np.empty((2, len(answers)))
+        for block in blocks(len(answers), ITEMS_AT_A_TIME // self._table[0].size):
+            found[:, block] = self._bounds(answers[block])
         return found[0], found[1]
 
     def _bounds(self, answers: Floats) -> tuple[Floats, Floats]:

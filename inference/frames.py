@@ -1,6 +1,7 @@
 """Scoring patients from Python: a pandas DataFrame of them, or one."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from inference.arrays import Floats
+from inference.arrays import Floats, blocks
 from inference.document import from_document
 from inference.entered import read_patient, read_value
 from inference.errors import Refusal, quoted, refuse_any
@@ -17,7 +18,7 @@ from inference.settings import Method
 from inference.vocabulary import CASE_COLUMNS, Finding, Vocabulary
 
 SMALL_CODES = 10  # whole numbers below this serve as their own positions
-SAMPLE = 16  # the first cells, which show whether a column repeats its objects
+ROWS_AT_A_TIME, FEW_OBJECTS = 8192, 16  # `read_csv` makes new objects for each part of a long file
 
 
 def load(path: str | Path) -> Knowledge:
@@ -28,7 +29,14 @@ def load(path: str | Path) -> Knowledge:
 def predict(knowledge: Knowledge, patients: pd.DataFrame, method: Method | None = None) -> pd.DataFrame:
     """A column of probabilities for each diagnosis. A finding with no column was not asked."""
     probabilities = knowledge.predict(answers_in(patients, knowledge.vocabulary), method)
-    return pd.DataFrame(probabilities, patients.index, list(knowledge.vocabulary.diagnosis_by_code))
+    return pd.DataFrame(
+        probabilities, patients.index, _header(*knowledge.vocabulary.diagnosis_by_code).view(), copy=False
+    )
+
+
+@lru_cache(maxsize=32)
+def _header(*codes: str) -> pd.Index:
+    return pd.Index(codes)
 
 
 def predict_one(knowledge: Knowledge, answers: Mapping[str, object], method: Method | None = None) -> dict[str, float]:
@@ -51,7 +59,7 @@ def answers_in(patients: pd.DataFrame, vocabulary: Vocabulary) -> Floats:
             if at not in blank:
                 raise Refusal(f"Another column is {finding.code} too.")
             blank.remove(at)
-            answers[at] = _read(finding, column)
+            _read(finding, column, answers[at])
         except Refusal as refusal:
             problems.append(f"Column {quoted(header)}: {refusal}")
     refuse_any(problems)
@@ -59,44 +67,55 @@ def answers_in(patients: pd.DataFrame, vocabulary: Vocabulary) -> Floats:
     return answers.T
 
 
-def _read(finding: Finding, column: pd.Series) -> Floats:
-    if finding.is_number and column.dtype.kind in "fiu":
-        numbers = column.to_numpy(float, na_value=np.nan)
+def _read(finding: Finding, column: pd.Series, answers: Floats) -> None:
+    cells = column.values
+    if finding.is_number and cells.dtype.kind in "fiu":
+        answers[:] = cells if isinstance(cells, np.ndarray) else column.to_numpy(float, na_value=np.nan)
         for extreme in (np.fmin, np.fmax):
-            read_value(finding, extreme.reduce(numbers, initial=np.nan))
-        return numbers
+            read_value(finding, float(extreme.reduce(answers, initial=np.nan)))
+        return
     if finding.is_number and bool in set(map(type, column)):
         raise Refusal("True and false are not numbers.")
-    codes, values = _coded(column)
-    answers: dict[object, float] = {}
-    for code, value in enumerate(values):
-        try:
-            if value not in answers and not pd.isna(value):
-                answers[value] = read_value(finding, value)
-        except Refusal:
-            if code in codes:
-                raise
-    return np.array([*(answers.get(value, np.nan) for value in values), np.nan]).take(codes)
+    read: dict[object, float] = {}
+    for block, codes, values in _coded(column, cells):
+        for code, value in enumerate(values):
+            try:
+                if value not in read and (isinstance(value, str) or not pd.isna(value)):
+                    read[value] = read_value(finding, value)
+            except Refusal:
+                if code in codes:
+                    raise
+        np.array([*(read.get(value, np.nan) for value in values), np.nan]).take(codes, out=answers[block], mode="wrap")
 
 
-def _coded(column: pd.Series) -> tuple[NDArray[Any], list[Any]]:
-    """Each cell's position in a short list of values, or -1 for a blank. The list may hold values that no cell has."""
-    cells = column.values
-    if isinstance(cells, pd.Categorical):
-        return cells.codes, cells.categories.tolist()
-    if isinstance(cells, np.ndarray | pd.arrays.StringArray):
+def _coded(column: pd.Series, cells: Any) -> Iterator[tuple[slice, NDArray[Any], list[Any]]]:
+    """Rows, each one's position in a short list of values (-1 for a blank), and the list, which may hold more."""
+    if isinstance(cells, pd.arrays.StringArray):
         cells = np.asarray(cells)
-        if cells.dtype.kind == "i" and cells.min(initial=0) == 0 and (highest := cells.max(initial=0)) < SMALL_CODES:
-            return cells, list(range(highest + 1))
-        if cells.dtype.kind == "O" and len(set(map(id, cells[:SAMPLE]))) < SAMPLE // 2:
-            return _by_identity(cells)
-    codes, values = pd.factorize(column)
+    kind = cells.dtype.kind if isinstance(cells, np.ndarray) else ""
+    if isinstance(cells, pd.Categorical):
+        yield slice(None), cells.codes, cells.categories.tolist()
+    elif kind == "i" and cells.min(initial=0) == 0 and (highest := cells.max(initial=0)) < SMALL_CODES:
+        yield slice(None), cells, list(range(highest + 1))
+    elif kind == "O":
+        yield from ((block, *_by_identity(cells[block])) for block in blocks(len(cells), ROWS_AT_A_TIME))
+    else:
+        yield slice(None), *_by_value(column)
+
+
+def _by_value(cells: Any) -> tuple[NDArray[Any], list[Any]]:
+    codes, values = pd.factorize(cells)
     return codes, values.tolist()
 
 
 def _by_identity(cells: NDArray[np.object_]) -> tuple[NDArray[Any], list[Any]]:
     """A column from a file holds the same few objects many times, and addresses are quicker to compare than texts."""
-    codes, addresses = pd.factorize(np.frombuffer(cells.tobytes(), np.intp))
-    examples = np.empty(len(addresses), np.intp)
-    examples[codes] = np.arange(len(cells))
-    return codes, cells[examples].tolist()
+    addresses, values = np.frombuffer(cells.tobytes(), np.intp), list[Any]()
+    codes, is_left = np.zeros(len(cells), np.int8), np.ones(len(cells), bool)
+    while is_left[first := is_left.argmax()]:
+        if len(values) == FEW_OBJECTS:
+            return _by_value(cells)
+        values.append(cells[first])
+        is_left &= addresses != addresses[first]
+        codes += is_left.view(np.int8)
+    return codes, values

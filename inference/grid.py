@@ -3,15 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from inference.arrays import Floats, Indices, Real
+from inference.arrays import Floats, Indices, Real, blocks
 from inference.bands import Band, bands_between
 from inference.vocabulary import Finding, Vocabulary
 
-FEW_TERMS = 10_000  # are added up sooner than a sparse matrix is made
+FEW_ANSWERS = 4  # of a finding, up to which a matrix product is quicker than looking each up
+COMPARISONS_AT_A_TIME = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -43,13 +45,23 @@ class Grid:
         return np.arange(self.size) - self.starts[self.finding_of]
 
     @cached_property
-    def _bands(self) -> list[tuple[int, Floats, Floats]]:
-        """Each number finding's position, edges and cells. NaN sorts last, so as a last edge it sets blanks apart."""
-        numbers = ((self.vocabulary.finding_by_code[code], cuts) for code, cuts in self.cuts.items())
-        return [
-            (at, np.array([*cuts, np.nan]), np.append(np.arange(len(cuts) + 1), np.nan) + self.starts[at])
-            for at, cuts in numbers
-        ]
+    def _offsets(self) -> tuple[Indices, Floats]:
+        """As columns: each finding's first cell, and how far from it the blank's cell is."""
+        starts = self.starts[:, None]
+        return starts.astype(np.int32), (self.size - starts).astype(float)
+
+    @cached_property
+    def _edges(self) -> tuple[Indices, Floats]:
+        """The number findings' positions, and a column of edges for each. No number reaches the NaN that pads one."""
+        numbers = np.array([self.vocabulary.finding_by_code[code] for code in self.cuts], np.intp)
+        edges = np.array(list(zip_longest(*self.cuts.values(), fillvalue=np.nan)), float)
+        return numbers, edges.reshape(len(edges), len(numbers), 1)
+
+    @cached_property
+    def by_width(self) -> tuple[Indices, Indices, Indices]:
+        """The cells of the findings with few answers, each one's finding, and the other findings."""
+        narrow = np.flatnonzero(self.widths[self.finding_of] <= FEW_ANSWERS)
+        return narrow, self.finding_of[narrow], np.flatnonzero(self.widths > FEW_ANSWERS)
 
     def rows(self, finding: Finding) -> slice:
         at = self.vocabulary.finding_by_code[finding.code]
@@ -75,25 +87,22 @@ class Grid:
 
     def cells(self, answers: Floats) -> Indices:
         """Patients × findings: the cell of each answer. A blank is the cell after the last."""
-        cells: Floats = answers + self.starts.astype(float)
-        for at, edges, cell_of in self._bands:
-            cells[:, at] = cell_of[edges.searchsorted(answers[:, at], side="right")]
-        np.fmin(cells, self.size, out=cells)  # which changes only NaN
-        return cells.astype(np.intp, order="C")
+        (starts, blanks), (numbers, edges) = self._offsets, self._edges
+        positions = np.fmin(answers.T, blanks, order="C")  # which changes no choice but a blank
+        for block in blocks(len(answers), COMPARISONS_AT_A_TIME // (edges.size or 1)):
+            # Counting the edges that a number has reached is several times quicker than searching among them.
+            given = answers[block].T.take(numbers, axis=0)
+            bands = np.add.reduce(given >= edges, dtype=np.min_scalar_type(len(edges)))
+            positions[numbers, block] = np.where(np.isnan(given), blanks.take(numbers, axis=0), bands)
+        cells: Indices = positions.astype(np.int32)
+        cells += starts
+        return cells.T
 
     def indicator(self, cells: Indices, values: Real | None = None) -> csr_array:
         """Patients × (cells + 1), holding 1 (or the value given for it) at each answer."""
         patients, findings = cells.shape
         data = np.ones(cells.size) if values is None else values.ravel()
         return csr_array((data, cells.ravel(), np.arange(patients + 1) * findings), shape=(patients, self.size + 1))
-
-    def summed(self, table: Floats, cells: Indices, values: Floats | None = None) -> Floats:
-        """For each patient, the sum of their cells' rows of `table`, each times the value given for it."""
-        if cells.size * table.shape[1] > FEW_TERMS:
-            sums: Floats = self.indicator(cells, values) @ table
-            return sums
-        terms = table.take(cells, axis=0)
-        return np.asarray((terms if values is None else terms * values[..., None]).sum(axis=1))
 
     def totals(self, table: Floats) -> Floats:
         """For each finding, the sum of its rows of `table`."""

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from inference.arrays import Flags, Floats
+from inference.arrays import Flags, Floats, blocks
 from inference.authored import Authored
 from inference.calibrated.model import calibrated
 from inference.derived import Derivations, blanked
@@ -18,8 +18,7 @@ from inference.rules import Rule, rule_effects
 from inference.settings import Method
 from inference.vocabulary import Vocabulary
 
-# Patients are scored in blocks that fit the processor's cache, which also bounds memory.
-BLOCK = 1024
+ANSWERS_AT_A_TIME, FEWEST_AT_A_TIME = 40_000, 256
 
 
 @dataclass(frozen=True)
@@ -45,8 +44,8 @@ class Knowledge:
         """Patients × diagnoses. One patient is a batch of one."""
         model = self.model(method)
         probabilities = np.empty((len(answers), len(model.prior)))
-        for start in range(0, len(answers), BLOCK):
-            probabilities[start : start + BLOCK] = model.probabilities(*self.inputs(answers[start : start + BLOCK]))
+        for block in blocks(len(answers), max(ANSWERS_AT_A_TIME // (answers.shape[1] or 1), FEWEST_AT_A_TIME)):
+            probabilities[block] = model.probabilities(*self.inputs(answers[block]))
         return probabilities[:, : len(self.vocabulary.diagnoses)]
 
     def explain(self, answers: Floats, method: Method | None = None) -> Explanation:

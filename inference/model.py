@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from inference.arrays import Floats, Indices, log_odds, logistic, normalised
+from inference.arrays import Floats, log_odds, logistic, normalised
+from inference.given import Given
 from inference.grid import Grid
 from inference.rivals import Rivals, rival_shares
 
@@ -37,55 +38,55 @@ class Model:
 
     def probabilities(self, answers: Floats, rules: Floats) -> Floats:
         """Patients × states. `rules` adds to each state's log odds; minus infinity excludes it."""
-        cells = self.grid.cells(answers)
-        return self.finish(self.evidence(cells), rules, cells)
+        given = Given.on(self.grid, answers)
+        return self.finish(self.evidence(given), rules, given)
 
     def explain(self, answers: Floats, rules: Floats) -> Explanation:
-        cells = self.grid.cells(answers)
-        return self.explained(self.contributions(cells), rules, cells)
+        given = Given.on(self.grid, answers)
+        return self.explained(self.contributions(given), rules, given)
 
-    def explained(self, each: Floats, rules: Floats, cells: Indices) -> Explanation:
-        shares, rivalry = rival_shares(self.prior), self.rivalry(cells)
+    def explained(self, each: Floats, rules: Floats, given: Given) -> Explanation:
+        shares, rivalry = rival_shares(self.prior), self.rivalry(given)
         against = rivalry[:, None] * Rivals.of(each, shares).score
         together = rivalry * Rivals.of(self.contest(each.sum(axis=1), rules), shares).score
         return Explanation(log_odds(self.prior), each - against, against.sum(axis=1) - together, rules)
 
     def score_variances(self, answers: Floats) -> Floats:
         """Patients × states: how unsure each state's score is, from its prior and the answers' weights."""
-        cells = self.grid.cells(answers)
+        given = Given.on(self.grid, answers)
         # Overlapping answers err together, so a discount counts once here rather than squared.
-        return self.prior_variances + self.grid.summed(with_blank_row(self.variances), cells, self.discounts(cells))
+        return self.prior_variances + given.summed(with_blank_row(self.variances), self.discounts(given))
 
-    def discounts(self, cells: Indices) -> Floats:
-        return np.ones(cells.shape)
+    def discounts(self, given: Given) -> Floats:
+        return np.ones(given.cells.shape)
 
-    def contributions(self, cells: Indices) -> Floats:
+    def contributions(self, given: Given) -> Floats:
         """Patients × findings × states: what each answer adds to each score."""
-        return self.padded_weights[cells]
+        return self.padded_weights[given.cells]
 
-    def evidence(self, cells: Indices) -> Floats:
+    def evidence(self, given: Given) -> Floats:
         """The sum of the contributions over the findings, without holding them all in memory."""
-        return self.grid.summed(self.padded_weights, cells)
+        return given.summed(self.padded_weights)
 
-    def rivalry(self, cells: Indices) -> Floats:
+    def rivalry(self, given: Given) -> Floats:
         """Patients × states: how much the rivals' evidence counts against each state."""
-        return np.ones((len(cells), len(self.prior)))
+        return np.ones((len(given.cells), len(self.prior)))
 
     def contest(self, evidence: Floats, rules: Floats) -> Floats:
         """The evidence with which each state stands against the others."""
         return evidence + rules
 
-    def finish(self, evidence: Floats, rules: Floats, cells: Indices) -> Floats:
+    def finish(self, evidence: Floats, rules: Floats, given: Given) -> Floats:
         return normalised(np.log(self.prior) + evidence + rules)
 
 
 class IndependentModel(Model):
     """Each diagnosis against everything else, with no rivals: the modified formula left unnormalised."""
 
-    def rivalry(self, cells: Indices) -> Floats:
-        return np.zeros((len(cells), len(self.prior)))
+    def rivalry(self, given: Given) -> Floats:
+        return np.zeros((len(given.cells), len(self.prior)))
 
-    def finish(self, evidence: Floats, rules: Floats, cells: Indices) -> Floats:
+    def finish(self, evidence: Floats, rules: Floats, given: Given) -> Floats:
         return logistic(log_odds(self.prior) + evidence + rules)
 
 

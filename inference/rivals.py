@@ -24,7 +24,7 @@ class Rivals:
 
     @classmethod
     def of(cls, evidence: Real, shares: Real) -> "Rivals":
-        highest = np.maximum(row_maxima(evidence), np.finfo(evidence.dtype).min)
+        highest = row_maxima(evidence)
         powers = np.exp(evidence - highest)
         pooled = powers @ shares + np.sqrt(np.finfo(evidence.dtype).tiny)
         return cls(np.log(pooled) + highest, powers, pooled)

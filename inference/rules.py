@@ -51,7 +51,7 @@ class Rule:
 
 def rule_effects(rules: Sequence[Rule], answers: Floats, states: int) -> Floats:
     """Patients × states: what the rules add to each log odds. An exclusion is minus infinity."""
-    effects = np.zeros((len(answers), states))
+    effects = np.zeros((len(answers), states), order="F")
     for rule in rules:
         if rule.diagnosis:
             effects[rule.fires(answers), rule.column] += -math.inf if rule.excludes else math.log(rule.factor)

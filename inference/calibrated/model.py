@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from inference.arrays import Floats, Indices, log_odds, logistic
+from inference.arrays import Floats, log_odds, logistic
 from inference.authored import Authored
 from inference.calibrated.parameters import Calibration, completeness, discounts
+from inference.given import Given
 from inference.learned import Learned
 from inference.model import Model, with_blank_row
 from inference.overrides import Overriding
@@ -29,36 +30,33 @@ class CalibratedModel(Model):
     def _padded_corrections(self) -> Floats:
         return with_blank_row(self.corrections)
 
-    def discounts(self, cells: Indices) -> Floats:
-        return np.asarray(discounts(self._answered(cells), self.calibration.load), float)
+    def discounts(self, given: Given) -> Floats:
+        return np.asarray(discounts(given.answered, self.calibration.load), float)
 
-    def completeness(self, cells: Indices) -> Floats:
-        return np.asarray(completeness(self._answered(cells), self.calibration.learned_findings), float)[:, None]
+    def completeness(self, given: Given) -> Floats:
+        return np.asarray(completeness(given.answered, self.calibration.learned_findings), float)[:, None]
 
-    def contributions(self, cells: Indices) -> Floats:
-        discounted = self.discounts(cells)[..., None] * self.padded_weights[cells]
-        return discounted + self.completeness(cells)[..., None] * self._padded_corrections[cells]
+    def contributions(self, given: Given) -> Floats:
+        discounted = self.discounts(given)[..., None] * self.padded_weights[given.cells]
+        return discounted + self.completeness(given)[..., None] * self._padded_corrections[given.cells]
 
-    def evidence(self, cells: Indices) -> Floats:
-        discounted = self.grid.summed(self.padded_weights, cells, self.discounts(cells))
-        return discounted + self.completeness(cells) * self.grid.summed(self._padded_corrections, cells)
-
-    def _answered(self, cells: Indices) -> Floats:
-        return (cells < self.grid.size).astype(float)
+    def evidence(self, given: Given) -> Floats:
+        discounted = given.summed(self.padded_weights, self.discounts(given))
+        return discounted + self.completeness(given) * given.summed(self._padded_corrections)
 
 
 class CoexistingModel(CalibratedModel):
     """For diagnoses that may occur together: rivals still compete, but the probabilities need not sum to 1."""
 
-    def rivalry(self, cells: Indices) -> Floats:
-        return 1 + (self.calibration.rivalry - 1) * self.completeness(cells)
+    def rivalry(self, given: Given) -> Floats:
+        return 1 + np.outer(self.calibration.rivalry - 1, self.completeness(given)).T
 
     def contest(self, evidence: Floats, rules: Floats) -> Floats:
         return np.where(np.isneginf(rules), np.minimum(evidence, LEFT_BY_EXCLUSION), evidence + rules)
 
-    def finish(self, evidence: Floats, rules: Floats, cells: Indices) -> Floats:
+    def finish(self, evidence: Floats, rules: Floats, given: Given) -> Floats:
         rivals = Rivals.of(self.contest(evidence, rules), rival_shares(self.prior))
-        return logistic(log_odds(self.prior) + evidence + rules - self.rivalry(cells) * rivals.score)
+        return logistic(log_odds(self.prior) + evidence + rules - self.rivalry(given) * rivals.score)
 
 
 def calibrated(learned: Learned, prior: Floats, authored: Authored) -> Model:

@@ -9,6 +9,7 @@ import numpy as np
 from inference.arrays import Flags, Floats, Indices, log_odds, logistic, share
 from inference.authored import Authored
 from inference.calibrated.model import CalibratedModel, CoexistingModel, calibrated
+from inference.given import Given
 from inference.learned import Learned
 from inference.model import Explanation, IndependentModel, Model, with_blank_row
 from inference.overrides import Overriding, neutralised
@@ -34,31 +35,31 @@ class ReportedModel(Model):
     overriding: Overriding  # on the grid of `base`
 
     def probabilities(self, answers: Floats, rules: Floats) -> Floats:
-        cells = self.base.grid.cells(answers)
-        evidence, shift = self._terms(answers, cells)[0].sum(axis=1), self._shift(self._for_priors(answers, cells))
+        given = Given.on(self.base.grid, answers)
+        evidence, shift = self._terms(answers, given)[0].sum(axis=1), self._shift(self._for_priors(answers, given))
         if self._sums_to_one:
-            return self.base.finish(evidence + shift, rules, cells)
+            return self.base.finish(evidence + shift, rules, given)
         with np.errstate(divide="ignore"):
-            return logistic(log_odds(self.base.finish(evidence, rules, cells)) + shift)
+            return logistic(log_odds(self.base.finish(evidence, rules, given)) + shift)
 
     def explain(self, answers: Floats, rules: Floats) -> Explanation:
         """Each finding that sets the prior is shown as the move that it makes, after those asked before it."""
-        cells = self.base.grid.cells(answers)
-        each, read = self._terms(answers, cells)[0], self._for_priors(answers, cells)
+        given = Given.on(self.base.grid, answers)
+        each, read = self._terms(answers, given)[0], self._for_priors(answers, given)
         moves, so_far, before = np.zeros_like(each), np.full_like(answers, np.nan), np.zeros_like(rules)
         for column in self.priors.columns:
             so_far[:, column] = read[:, column]
             moves[:, column] = (after := self._shift(so_far)) - before
             before = after
         if self._sums_to_one:
-            return self.base.explained(each + moves, rules, cells)
-        explanation = self.base.explained(each, rules, cells)
+            return self.base.explained(each + moves, rules, given)
+        explanation = self.base.explained(each, rules, given)
         return replace(explanation, answers=explanation.answers + moves)
 
     def score_variances(self, answers: Floats) -> Floats:
-        cells = self.base.grid.cells(answers)
-        summed: Floats = self._terms(answers, cells)[1].sum(axis=1)
-        read = self._for_priors(answers, cells)
+        given = Given.on(self.base.grid, answers)
+        summed: Floats = self._terms(answers, given)[1].sum(axis=1)
+        read = self._for_priors(answers, given)
         for column in self.priors.columns:
             # Averaging over a blank takes its answers' shares from the local cases, and with none it guesses them.
             moves, cases = self.weights[self.grid.finding_of == column], self.cells.cases[self.cells.rows(column)].sum()
@@ -71,8 +72,8 @@ class ReportedModel(Model):
         rows = np.flatnonzero(np.isin(grid.finding_of, [*self.pools, *self.priors.columns]))
         alone = np.full((len(rows), len(grid.widths)), np.nan)
         alone[np.arange(len(rows)), grid.finding_of[rows]] = cell_values(grid)[rows]
-        cells = self.base.grid.cells(alone)
-        weights[rows] = self._terms(alone, cells)[0].sum(axis=1) + self._shift(self._for_priors(alone, cells))
+        given = Given.on(self.base.grid, alone)
+        weights[rows] = self._terms(alone, given)[0].sum(axis=1) + self._shift(self._for_priors(alone, given))
         ratios[rows] = np.exp(self.explain(alone, np.zeros_like(weights[rows])).answers.sum(axis=1))
         return replace(self, weights=weights, ratios=ratios)
 
@@ -84,9 +85,9 @@ class ReportedModel(Model):
         edited: Flags = np.append((~np.isnan(self.overriding.ratios) | self.overriding.off).any(axis=1), False)[cells]
         return edited
 
-    def _for_priors(self, answers: Floats, cells: Indices) -> Floats:
+    def _for_priors(self, answers: Floats, given: Given) -> Floats:
         """An overridden answer counts by its override, so to the prior it is blank."""
-        return np.where(self._is_edited(cells), np.nan, answers)
+        return np.where(self._is_edited(given.cells), np.nan, answers)
 
     def _shift(self, answers: Floats) -> Floats:
         """Patients × states: from the priors before any answer to each patient's own."""
@@ -96,14 +97,11 @@ class ReportedModel(Model):
             return shift
         return log_odds(priors) - log_odds(self.prior)
 
-    def _terms(self, answers: Floats, cells: Indices) -> tuple[Floats, Floats]:
+    def _terms(self, answers: Floats, given: Given) -> tuple[Floats, Floats]:
         """Patients × findings × states: what each answer adds to each score, and to its variance."""
-        base, counts, is_edited = self.base, self.cells.counts, self._is_edited(cells)
-        each, discounts, is_learned = (
-            base.contributions(cells),
-            base.discounts(cells),
-            counts.grid.totals(counts.total) > 0,
-        )
+        base, counts, cells = self.base, self.cells.counts, given.cells
+        each, discounts = base.contributions(given), base.discounts(given)
+        is_edited, is_learned = self._is_edited(cells), counts.grid.totals(counts.total) > 0
         variances = (discounts * is_learned)[..., None] * with_blank_row(base.variances)[cells]
         for column in self.priors.columns:
             each[~is_edited[:, column], column] = variances[~is_edited[:, column], column] = 0

@@ -18,6 +18,7 @@ from inference.calibrated.objective import Values
 from inference.cases import Cases, answer_array
 from inference.document import Origin, to_document
 from inference.edits import Override, PriorOverride, WrittenRule
+from inference.given import Given
 from inference.knowledge import Knowledge
 from inference.normals import looks_present_only
 from inference.settings import METHODS
@@ -132,8 +133,8 @@ def test_an_override_drops_its_correction_keeps_its_discount_and_refits_nothing(
     assert before.corrections[cell] != 0 == after.corrections[cell]
     for table in ("weights", "corrections"):
         assert np.argwhere(getattr(before, table) != getattr(after, table)).tolist() == [list(cell)]
-    cells = before.grid.cells(EVERYONE)
-    np.testing.assert_array_equal(after.discounts(cells), before.discounts(cells))
+    given = Given.on(before.grid, EVERYONE)
+    np.testing.assert_array_equal(after.discounts(given), before.discounts(given))
 
 
 @both_kinds

@@ -6,7 +6,6 @@ import pytest
 
 from inference.errors import Refusal
 from inference.frames import answers_in
-from inference.grid import Grid
 from inference.vocabulary import Answer, Diagnosis, Finding, Vocabulary
 
 VOCABULARY = Vocabulary(
@@ -56,6 +55,7 @@ def test_a_category_that_nobody_has_is_not_refused():
         ("grade", [1, 2, 3], "“2” is not an answer"),
         ("grade", [1, -1], "“-1” is not an answer"),
         ("age", pd.Series([1, True], dtype=object), "True and false"),
+        ("age", pd.to_timedelta([5], unit="ns"), "not a number"),
         ("age", pd.Categorical([1, 200]), "above the highest"),
     ],
 )
@@ -71,8 +71,8 @@ def test_a_finding_with_no_column_is_blank_and_one_with_two_is_refused():
         answers_in(frame.assign(fever="no"), VOCABULARY)
 
 
-@pytest.mark.parametrize(("cuts", "bands"), [([16, 40], [0, 0, 1, 2, 2]), ([], [0] * 5)])
-def test_every_number_has_a_band_and_only_a_blank_has_none(cuts, bands):
-    grid, answers = Grid(VOCABULARY, {"age": cuts}), np.full((6, 3), BLANK)
-    answers[:5, 0] = -np.inf, 15.9, 16, 40, np.inf
-    assert grid.cells(answers).tolist() == [[band, grid.size, grid.size] for band in [*bands, grid.size]]
+def test_a_long_column_is_read_to_its_end():
+    column = ["yes", None, "no"] * 7000
+    np.testing.assert_array_equal(read("fever", [*column, "Y"]), [1, BLANK, 0] * 7000 + [1])
+    with pytest.raises(Refusal, match="perhaps"):
+        read("fever", [*column, "perhaps"])
