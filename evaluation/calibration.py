@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from evaluation.measures import band_totals, gap_of, pair_losses
-from inference.arrays import Floats
+from inference.arrays import Floats, blocks
 from inference.weights import Z_95
+
+PATIENTS_AT_A_TIME = 2000
 
 
 def wilson_interval(rate: Floats, n: Floats) -> tuple[Floats, Floats]:
@@ -27,7 +29,9 @@ class Tally:
 
     @classmethod
     def of(cls, truth: Floats, predicted: Floats) -> "Tally":
-        return cls(len(truth), float(pair_losses(truth, predicted).sum()), band_totals(truth, predicted))
+        parts = [(truth[block], predicted[block]) for block in blocks(len(truth) or 1, PATIENTS_AT_A_TIME)]
+        loss = sum(float(pair_losses(*part).sum()) for part in parts)
+        return cls(len(truth), loss, np.sum([band_totals(*part) for part in parts], axis=0))
 
     def replacing(self, old: "Tally", new: "Tally") -> "Tally":
         return Tally(self.patients, self.loss - old.loss + new.loss, self.bands - old.bands + new.bands)

@@ -54,7 +54,7 @@ class Cases:
     def one_each(self, among: Flags | None = None) -> Indices:
         """The row of one case for each patient: one for prevalence if they have any, and otherwise as by lot."""
         rows = np.arange(len(self)) if among is None else np.flatnonzero(among)
-        if len(np.unique(self.patients[rows])) == len(rows):
+        if np.bincount(self.patients[rows]).max(initial=0) <= 1:
             return rows
         lots = np.array([stable_hash("visit", self.ids[row]) for row in rows.tolist()])
         rows = rows[np.lexsort((lots, ~self.for_prevalence[rows]))]

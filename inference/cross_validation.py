@@ -46,5 +46,6 @@ class CrossValidation:
         predicted = np.empty((len(rows), len(authored.vocabulary.diagnoses)))
         for at, learned in enumerate(self.learned):
             inside = self.fold[rows] == at
-            predicted[inside] = Knowledge(authored, learned).predict(self.cases.answers[rows[inside]])
+            answers = self.cases.answers.T.take(rows[inside], axis=1).T  # each finding's stay together
+            predicted[inside] = Knowledge(authored, learned).predict(answers)
         return predicted

@@ -15,7 +15,7 @@ from inference.progress import Progress
 from kb.evaluations import bring_up_to_date
 from kb.learning import draft_knowledge
 from kb.models import Job, KnowledgeBase, Upload
-from kb.validations import prepare
+from kb.validations import keep_impact, prepare
 
 logger = logging.getLogger(__name__)
 
@@ -34,6 +34,11 @@ def _upload(job: Job, progress: Progress) -> None:
     (import_confirmed if job.kind == Job.Kind.IMPORT else preview_unread)(job.kb, progress)
 
 
+def _validate(job: Job, progress: Progress) -> None:
+    prepare(job.kb, job.kb.snapshots.filter(number=job.number).first(), progress)
+    keep_impact(job.kb)
+
+
 def forget_old_uploads() -> None:
     """A file that was previewed and never imported holds patients' data too."""
     old = Upload.objects.filter(time__lt=timezone.now() - UPLOADS_KEPT)
@@ -48,9 +53,7 @@ WORK: dict[str, Callable[[Job, Progress], object]] = {
     Job.Kind.EVALUATE: lambda job, progress: bring_up_to_date(job.kb, progress=progress),
     Job.Kind.IMPORT: _upload,
     Job.Kind.LEARN: lambda job, progress: draft_knowledge(job.kb, progress),
-    Job.Kind.VALIDATE: lambda job, progress: prepare(
-        job.kb, job.kb.snapshots.filter(number=job.number).first(), progress
-    ),
+    Job.Kind.VALIDATE: _validate,
 }
 
 

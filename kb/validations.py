@@ -1,19 +1,18 @@
 """Cross-validated predictions for the learning cases, prepared by the worker and kept ready in memory."""
 
-import io
 import json
+from dataclasses import asdict
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 from django.db import transaction
+from django.db.models import QuerySet
 
-from evaluation.impact import Baseline
-from inference.arrays import Floats
+from evaluation.comparison import Difference
+from evaluation.impact import Baseline, Impact
 from inference.authored import Authored
-from inference.cases import Cases
 from inference.cross_validation import FOLDS, CrossValidation, folds_of
-from inference.document import digest
+from inference.document import authored_content, digest
 from inference.learned_document import learned_from_part, learned_to_part
 from inference.progress import Progress, no_progress
 from inference.vocabulary import Vocabulary
@@ -22,10 +21,10 @@ from kb.draft import authored_of
 from kb.learning import fingerprint_of
 from kb.models import KnowledgeBase, Snapshot, Validation
 from kb.models.cases import LEARNING
+from kb.packed_cases import LAYOUT, packed, unpacked
 from kb.snapshots import knowledge_of
 
 MOST_KEPT = 6
-LAYOUT = 3  # raise it when the stored arrays change, so that they are prepared again
 
 
 def _version(kb: KnowledgeBase, snapshot: Snapshot | None) -> Authored:
@@ -40,10 +39,18 @@ def _fingerprint(authored: Authored, cases: CaseSet, snapshot: Snapshot | None) 
     return digest([LAYOUT, own, snapshot.learning.fingerprint if snapshot else own, columns])
 
 
+def _stored(kb: KnowledgeBase, draft: Authored, cases: CaseSet) -> QuerySet[Validation]:
+    return kb.validations.filter(fingerprint=_fingerprint(draft, cases, None))
+
+
 def baseline(kb: KnowledgeBase, snapshot: Snapshot | None = None) -> Baseline | None:
     """For the draft or a snapshot, on today's learning cases. None until the worker has prepared it."""
+    return _ready(kb, snapshot, case_sets(kb)[LEARNING])
+
+
+def _ready(kb: KnowledgeBase, snapshot: Snapshot | None, cases: CaseSet) -> Baseline | None:
     authored = _version(kb, snapshot)
-    fingerprint = _fingerprint(authored, case_sets(kb)[LEARNING], snapshot)
+    fingerprint = _fingerprint(authored, cases, snapshot)
     pk = kb.validations.filter(fingerprint=fingerprint).values_list("pk", flat=True).first()
     return None if pk is None else _baseline(fingerprint, pk, authored)
 
@@ -56,19 +63,29 @@ def _baseline(fingerprint: str, pk: int, authored: Authored) -> Baseline:
 @lru_cache(maxsize=3)
 def _opened(fingerprint: str, pk: int, vocabulary: Vocabulary) -> CrossValidation:
     row = Validation.objects.get(pk=pk)
-    with np.load(io.BytesIO(row.cases)) as saved:
-        answers = saved["rounded"].astype(float)
-        answers[:, saved["inexact"]] = saved["exact"]
-        cases = Cases(saved["ids"].tolist(), answers, saved["truth"], saved["for_prevalence"], saved["patients"])
-        return CrossValidation(cases, saved["fold"], [learned_from_part(p, vocabulary) for p in json.loads(row.folds)])
+    return CrossValidation(
+        *unpacked(bytes(row.cases)), [learned_from_part(p, vocabulary) for p in json.loads(row.folds)]
+    )
 
 
-def _packed(answers: Floats) -> dict[str, Any]:
-    """Half precision holds most columns exactly, and opens several times sooner."""
-    with np.errstate(over="ignore"):
-        rounded = answers.astype(np.float16)
-    inexact = ((rounded != answers) & ~np.isnan(answers)).any(axis=0)
-    return {"rounded": rounded, "inexact": inexact, "exact": answers[:, inexact]}
+def kept_impact(kb: KnowledgeBase, live: Snapshot) -> Impact | None:
+    """The draft in place of the live snapshot, if the worker has worked that out since either changed."""
+    draft = authored_of(kb)
+    kept = _stored(kb, draft, case_sets(kb)[LEARNING]).values_list("impacts", flat=True).first() or {}
+    found = kept.get(_pair(draft, live))
+    return Impact(**found | {"difference": Difference(**found["difference"])}) if found else None
+
+
+def keep_impact(kb: KnowledgeBase) -> None:
+    if kb.live is None or kept_impact(kb, kb.live):
+        return
+    cases = case_sets(kb)[LEARNING]
+    if (draft := _ready(kb, None, cases)) and (live := _ready(kb, kb.live, cases)):
+        _stored(kb, draft.authored, cases).update(impacts={_pair(draft.authored, kb.live): asdict(draft.against(live))})
+
+
+def _pair(draft: Authored, live: Snapshot) -> str:
+    return digest([authored_content(draft), live.pk])
 
 
 def prepare(kb: KnowledgeBase, snapshot: Snapshot | None = None, progress: Progress = no_progress) -> None:
@@ -84,15 +101,12 @@ def prepare(kb: KnowledgeBase, snapshot: Snapshot | None = None, progress: Progr
         validation = CrossValidation(cases, folds_of(cases), [knowledge_of(snapshot).learned] * FOLDS)
     else:
         validation = CrossValidation.of(authored, cases, progress, usable)
-    arrays = io.BytesIO()
-    saved = {**_packed(cases.answers), "truth": cases.truth, "for_prevalence": cases.for_prevalence}
-    saved |= {"ids": np.array(cases.ids, str), "patients": cases.patients, "fold": validation.fold}
-    np.savez_compressed(arrays, allow_pickle=False, **saved)
+    arrays = packed(cases, validation.fold)
     folds = json.dumps([learned_to_part(learned) for learned in validation.learned])
     with transaction.atomic():
         # These rows copy the cases, so none may be stored once the cases have changed.
         if KnowledgeBase.objects.locked().filter(pk=kb.pk) and read == case_sets(kb)[LEARNING]:
-            stored = {"cases": arrays.getvalue(), "folds": folds}
+            stored = {"cases": arrays, "folds": folds}
             kb.validations.get_or_create(fingerprint=_fingerprint(authored, read, snapshot), defaults=stored)
         old = kb.validations.order_by("-pk").values_list("pk", flat=True)[MOST_KEPT:]
         kb.validations.filter(pk__in=list(old)).only("pk").delete()

@@ -7,10 +7,11 @@ from django.utils import timezone
 
 from evaluation.checks import run_checks
 from inference.errors import Refusal, refuse_any
+from kb import jobs
 from kb.actions.writing import record, writing
 from kb.case_sets import case_sets
 from kb.evaluations import compare_evaluations, current_evaluations
-from kb.models import Review, Snapshot
+from kb.models import Job, Review, Snapshot
 from kb.models.cases import HELD_OUT
 from kb.roles import Actor, name_of
 from kb.snapshots import knowledge_of
@@ -63,6 +64,7 @@ def publish(snapshot: Snapshot, *, user: Actor, waiver: str = "", replaces: int 
         snapshot.reviews.filter(state=Review.State.OPEN).delete()
         kb.live = snapshot
         kb.save(update_fields=["live"])
+        jobs.request(kb, Job.Kind.VALIDATE)  # for what the draft does against it
 
 
 def request_review(snapshot: Snapshot, *, user: Actor, note: str = "") -> None:

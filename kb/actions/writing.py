@@ -43,6 +43,8 @@ def editing(kb: KnowledgeBase, user: Actor, permission: str, reason: str = "") -
         )
         if (before.vocabulary, before.settings) != (after.vocabulary, after.settings):
             jobs.request(kb, Job.Kind.LEARN, Job.Kind.VALIDATE)
+        elif kb.live_id and before != after:
+            jobs.request(kb, Job.Kind.VALIDATE)  # for what the draft does against the live snapshot
 
 
 def cases_changed(kb: KnowledgeBase, user: Actor, subject: str, **details: Any) -> None:

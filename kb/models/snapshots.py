@@ -31,6 +31,7 @@ class Validation(models.Model):
     fingerprint = models.CharField(max_length=64)
     cases = models.BinaryField()
     folds = models.TextField()
+    impacts = JSONText(default=dict)  # of the draft against the live snapshot, under a digest of the two
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["kb", "fingerprint"], name="one_validation_per_fingerprint")]

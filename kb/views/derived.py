@@ -55,7 +55,10 @@ def _on_cases(finding: Finding, baseline: Baseline) -> dict[str, Any]:
     """The formula reads only findings that the draft already has, so the draft's cases serve."""
     vocabulary = baseline.authored.vocabulary
     formula = parse_formula(finding, vocabulary)
-    values = formula.values(baseline.known)[baseline.scored]
+    if finding in vocabulary.findings and not finding.also_asked:
+        values = baseline.known[baseline.scored, vocabulary.finding_by_code[finding.code]]
+    else:
+        values = formula.values(baseline.known)[baseline.scored]
     known = values[~np.isnan(values)]
     result: dict[str, Any] = {
         "finding": finding,

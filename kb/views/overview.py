@@ -9,6 +9,7 @@ from kb import jobs
 from kb.case_sets import visible_cases
 from kb.models import KnowledgeBase
 from kb.status import status_of
+from kb.validations import kept_impact
 from kb.views.base import Request, kb_page, page, ready_baseline
 
 
@@ -37,7 +38,7 @@ def progress(request: Request, kb: KnowledgeBase, kind: str, number: int) -> Htt
 
 @kb_page("kb.view_knowledgebase")
 def draft_impact(request: Request, kb: KnowledgeBase) -> HttpResponse:
-    impact = ready_baseline(kb).against(ready_baseline(kb, kb.live)) if kb.live else None
+    impact = kb.live and (kept_impact(kb, kb.live) or ready_baseline(kb).against(ready_baseline(kb, kb.live)))
     return render(
         request,
         "kb/parts/impact.html",

@@ -1,15 +1,19 @@
 import re
+from dataclasses import astuple
 
 import numpy as np
 import pytest
 
 from evaluation.measures import calibration_gap, log_loss
+from inference.cases import Cases
 from inference.cross_validation import FOLDS, folds_of
 from inference.knowledge import Knowledge
 from inference.learning import learn
 from kb.actions.edits import stamp
 from kb.case_sets import load_cases
 from kb.draft import authored_of
+from kb.packed_cases import packed, unpacked
+from kb.validations import kept_impact
 from tests.made_up import clinic_csv
 from tests.site.helpers import add_rule, override, work
 
@@ -144,6 +148,31 @@ def test_the_draft_is_compared_with_the_live_snapshot_also_when_only_cases_chang
     assert impact().difference.moved > 200
     add_rule(clinic, "if fever then exclude gout")
     assert impact().difference.verdict == "worse"
+
+
+def test_the_workers_comparison_is_the_pages_own_and_never_outlives_an_edit(clinic, expert, command):
+    def shown():
+        return expert.get("/kb/clinic/impact/", headers=BY_HTMX).context["impact"]
+
+    for number, rule in enumerate(["if fever then exclude gout", "if age_at_onset < 40 then multiply gout by 3"], 1):
+        command("snapshot", "clinic")
+        command("publish", "clinic", number, "--waiver", "A trial")
+        work()
+        clinic.refresh_from_db()
+        assert kept_impact(clinic, clinic.live).difference.verdict == "same"
+        add_rule(clinic, rule)
+        assert kept_impact(clinic, clinic.live) is None
+        at_once = shown()
+        work()
+        assert at_once.touched > 0
+        assert kept_impact(clinic, clinic.live) == shown() == at_once
+
+
+def test_stored_cases_open_as_they_were():
+    columns = [[0, 254, np.nan], [1, 255, 0], [-1, 2, 3], [0.5, 1e300, np.nan], [np.nan] * 3]
+    cases = Cases(["a", "é", "c"], np.transpose(columns), np.array([[1], [0.5], [0]]), np.array([True, False, True]))
+    opened, fold = unpacked(packed(cases, np.array([4, 0, 1])))
+    np.testing.assert_equal((astuple(opened)[:4], fold), (astuple(cases)[:4], [4, 0, 1]))
 
 
 def test_a_criteria_set_is_entered_as_a_table_and_shows_its_accuracy(clinic, expert):
