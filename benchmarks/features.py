@@ -13,6 +13,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from benchmarks.installation import administrator, call_api, clinic, clinic_file, clinic_records, request, timed, work
 from inference import frames
+from kb import learning, snapshots, validations
 from kb.models import KnowledgeBase
 
 # A name, what to do on each turn, and how many turns.
@@ -43,6 +44,12 @@ PAGES = {
 }
 
 
+def forget_opened() -> None:
+    """So that a page's first visit is that of a server which has yet to meet these cases and snapshots."""
+    for cache in (validations._baseline, validations._opened, snapshots._opened, learning._stored_part):
+        cache.cache_clear()
+
+
 def pages(kb: KnowledgeBase) -> Iterator[Feature]:
     here, case = f"/kb/{kb.code}/", kb.cases.all()[0].pk
     addresses = {
@@ -59,6 +66,8 @@ def pages(kb: KnowledgeBase) -> Iterator[Feature]:
     }
 
     def visit(address: str, turn: int) -> None:
+        if not turn:
+            forget_opened()
         request(address)
 
     return ((name, partial(visit, address), 5) for name, address in addresses.items())

@@ -1,7 +1,13 @@
 """The set-up that docs/deployment.md describes."""
 
+import signal
+import socket
+from urllib.parse import urlsplit
+
 import pytest
 import requests
+
+from tests.installation import Visitor, eventually
 
 HTTPS = {"BAYESIDE_URL": "https://bayeside.example.org"}
 
@@ -21,6 +27,20 @@ def test_only_the_proxy_can_say_that_a_request_came_by_https(installation, proxy
         response = session.get(f"{server.address}/admin/login/", headers=headers, allow_redirects=False, timeout=60)
     assert response.status_code == status
     assert ("Secure" in response.headers.get("Set-Cookie", "")) == (status == 200)
+
+
+def test_a_second_server_answers_while_the_first_is_busy_and_ends_with_it(installation):
+    with installation.with_login().serving("--workers", 0) as server:
+        visitor = Visitor(server.address)
+        visitor.close()
+        server.process.send_signal(signal.SIGSTOP)
+        assert visitor.get("/admin/").url.endswith("/admin/")  # still logged in
+
+    def is_closed():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", urlsplit(server.address).port)) != 0
+
+    assert eventually(is_closed)
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ KnowledgeBase.objects.get().live.number, Change.objects.filter(kind__in=["cases"
 def test_a_server_killed_in_a_snapshot_or_a_publication_leaves_none_of_it(in_use, address, step):
     in_use.command("snapshot", "clinic")
     before = in_use.shown(STATE)
-    with in_use.serving("--workers", 0, killed_after=step) as server:
+    with in_use.serving("--servers", 1, "--workers", 0, killed_after=step) as server:
         visitor = Visitor(server.address)
         with pytest.raises(requests.ConnectionError):
             visitor.post(f"/kb/clinic/snapshots/{address}")

@@ -1,4 +1,3 @@
-import gc
 import os
 import secrets
 import socket
@@ -7,25 +6,19 @@ import sys
 import threading
 import time
 from argparse import ArgumentParser
-from contextlib import closing
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import Group, User
 from django.core.management import call_command
 from django.db import connection, transaction
-from django.urls import reverse
-from waitress import create_server
 
+from bayeside.servers import keep_a_server, server_on
 from inference.errors import Refusal
 from kb.actions.backups import upgrade
 from kb.databases import starting_alone
-from kb.files.table import LARGEST_FILE
 from kb.management.base import BayesideCommand
-from kb.models import Change, KnowledgeBase
 from kb.roles import ADMINISTRATOR
-from kb.snapshots import knowledge_of
-from kb.validations import baseline
 
 LOOPBACK = "127.0.0.1"
 
@@ -37,9 +30,10 @@ class Command(BayesideCommand):
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--host", default=LOOPBACK, help="the address to listen on, if the proxy is elsewhere")
         parser.add_argument("--proxy", default=LOOPBACK, help="the address of the proxy that serves HTTPS")
+        parser.add_argument("--servers", type=int, default=2, metavar="N", help="processes that answer requests")
         parser.add_argument("--workers", type=int, default=2, metavar="N", help="0 if they run elsewhere")
 
-    def handle(self, *, port: int, host: str, proxy: str, workers: int, **_: Any) -> None:
+    def handle(self, *, port: int, host: str, proxy: str, servers: int, workers: int, **_: Any) -> None:
         public = settings.PUBLIC_ADDRESS
         if host != LOOPBACK and not public:
             raise Refusal("Patients' data leaves this machine only over HTTPS. Set BAYESIDE_URL, and use a proxy.")
@@ -49,21 +43,12 @@ class Command(BayesideCommand):
             raise Refusal(f"Cannot listen on {host}, port {port} ({error}). Choose another with --port.") from None
         with starting_alone():
             self._set_up()
-        from bayeside.wsgi import application
-
-        behind_proxy = {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
-        server = create_server(
-            application,
-            sockets=[listening],
-            threads=8,
-            connection_limit=500,  # a browser keeps several open
-            max_request_body_size=LARGEST_FILE + 2**20,
-            **(behind_proxy if public else {}),
-        )
+        others = [keep_a_server(listening, proxy) for _ in range(servers - 1)]
+        server = server_on(listening, proxy)
         for number in range(workers):
             threading.Thread(target=_keep_a_worker, args=[["--quick"] * (number % 2)], daemon=True).start()
-        _warm_up()
-        threading.Thread(target=_warm_previews, daemon=True).start()
+        for ready in others:
+            ready.wait()  # a browser stays with the server that it reached first
         address = f"http://{host}:{server.effective_port}/"
         address = f"{public.geturl()}/ (its proxy goes to {address})" if public else address
         data = f"its data in {settings.HOME}" if connection.vendor == "sqlite" else "its data in PostgreSQL"
@@ -78,25 +63,6 @@ class Command(BayesideCommand):
             call_command("examples", stdout=self.stderr)
             self.stdout.write(f"Log in as admin, with the password {_make_login()}")
             self.stdout.write("It is shown only this once. The command `changepassword admin` sets another.")
-
-
-def _warm_up() -> None:
-    """Every page's code and the live snapshots are loaded now, rather than during someone's first visit."""
-    reverse("admin:index")
-    for kb in KnowledgeBase.objects.with_live():
-        if kb.live:
-            knowledge_of(kb.live).model()
-    connection.close()
-    gc.freeze()  # so that no later collection pauses a page to walk through all of it
-
-
-def _warm_previews() -> None:
-    """Those of the knowledge base that was last worked on. Opening 100,000 cases takes most of a second."""
-    with closing(connection):
-        if latest := Change.objects.first():
-            for snapshot in {None, latest.kb.live}:
-                if ready := baseline(latest.kb, snapshot):
-                    _ = ready.tally  # which it keeps, with its predictions
 
 
 @transaction.atomic

@@ -1,0 +1,30 @@
+"""What a server does before anyone asks."""
+
+import gc
+import threading
+from contextlib import closing
+
+from django.db import connection
+from django.urls import reverse
+
+from kb.models import Change, KnowledgeBase
+from kb.snapshots import knowledge_of
+from kb.validations import baseline
+
+
+def warm_up() -> None:
+    """Every page's code and the live snapshots are loaded now, rather than during someone's first visit."""
+    reverse("admin:index")
+    for kb in KnowledgeBase.objects.with_live():
+        if kb.live:
+            knowledge_of(kb.live).model()
+    connection.close()
+    gc.freeze()  # so that no later collection pauses a page to walk through all of it
+    threading.Thread(target=_warm_previews, daemon=True).start()
+
+
+def _warm_previews() -> None:
+    """Those of the knowledge base that was last worked on. Predicting 100,000 cases takes half a second."""
+    with closing(connection):
+        if (latest := Change.objects.first()) and (ready := baseline(latest.kb)):
+            _ = ready.tally  # which it keeps, with its predictions
