@@ -6,20 +6,12 @@ from dataclasses import replace
 from inference.errors import Refusal
 from inference.grammar import answers_named
 from inference.vocabulary import Answer, Finding, Vocabulary, folded
-from kb.actions.edits import stamp
+from kb.actions.edits import Conflict, stamp
 from kb.actions.vocabulary import curating, store_terms
 from kb.draft import vocabulary_of
 from kb.files.guessing import name_from
 from kb.models import KnowledgeBase
 from kb.roles import Actor
-
-
-class Superseded(Refusal):
-    """A colleague has saved this finding since the author opened it."""
-
-    def __init__(self, theirs: Finding) -> None:
-        super().__init__(f"A colleague has since saved “{theirs}” as: {theirs.formula}")
-        self.theirs = theirs
 
 
 def with_derived(vocabulary: Vocabulary, finding: Finding) -> Vocabulary:
@@ -38,7 +30,7 @@ def save_derived(kb: KnowledgeBase, finding: Finding, *, user: Actor, reason: st
             if not (old := vocabulary.finding(finding.code)).formula:
                 raise Refusal(f"There is already a finding with the code {finding.code}.")
             if stamp(old) not in seen:
-                raise Superseded(old)
+                raise Conflict([old], f"A colleague has since saved “{old}” as: {old.formula}")
         vocabulary = with_derived(vocabulary, finding)
         vocabulary.check()
         store_terms(kb, [vocabulary.finding(finding.code)], [])

@@ -1,6 +1,6 @@
 """Saving and reverting overrides, priors, switches, rules and checks."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, replace
 
 from evaluation.differences import described
@@ -17,9 +17,9 @@ from kb.roles import Actor, name_of
 class Conflict(Refusal):
     """A colleague has set the same thing since the author last saw it."""
 
-    def __init__(self, theirs: list[Edit], *problems: str) -> None:
+    def __init__(self, theirs: Iterable[Edit | Finding], *problems: str) -> None:
         super().__init__(*problems)
-        self.theirs = theirs
+        self.stamps = " ".join(map(stamp, theirs))
 
 
 def stamp(value: Edit | Finding) -> str:

@@ -16,13 +16,14 @@ from inference.errors import Refusal
 from inference.expressions import YesNo
 from inference.grammar import parse_formula
 from inference.vocabulary import Finding, Kind, Vocabulary, folded
-from kb.actions.derived import Superseded, save_derived, with_derived
+from kb.actions.derived import save_derived, with_derived
 from kb.actions.edits import stamp
 from kb.draft import authored_of
 from kb.files.guessing import code_from
 from kb.models import KnowledgeBase
 from kb.points_table import PointsTable
 from kb.views.base import Request, kb_page, mistake_in, page, ready_baseline
+from kb.views.edit_forms import not_saved
 
 
 def _opened(vocabulary: Vocabulary, code: str) -> Finding:
@@ -97,21 +98,16 @@ def edit(request: Request, kb: KnowledgeBase, finding: str = "") -> HttpResponse
     table = PointsTable(rows=(("", "", ""),) * 4) if "criteria" in request.GET else None
     if request.method == "POST":
         shown, table = _typed(old, request.POST, vocabulary)
-        seen = context["seen"] = request.POST.get("seen", "")
+        seen = request.POST.get("seen", "")
         try:
             if not 0 < len(shown.name) <= 200 or not (table or shown.formula):
                 raise Refusal("Give it a formula, and a name of up to 200 characters.")
             saved = replace(shown, formula=table.formula(vocabulary)) if table else shown
-            save_derived(kb, saved, user=request.user, reason=request.POST.get("reason", ""), seen=[seen])
+            save_derived(kb, saved, user=request.user, reason=request.POST.get("reason", ""), seen=seen.split())
             messages.success(request, f"{saved} is in the draft.")
             return redirect("kb:derived", kb.code)
-        except Superseded as conflict:
-            context |= {
-                "problems": [str(conflict), "Save again to replace it."],
-                "seen": stamp(conflict.theirs),
-            }
         except Refusal as refusal:
-            context["problems"] = refusal.problems
+            context |= not_saved(refusal, seen)
     elif old.criteria_for and isinstance(formula := parse_formula(old, vocabulary), YesNo):
         table = PointsTable.of(formula.condition)
     context |= {"finding": shown, "table": table, "findings": vocabulary.shown_findings}

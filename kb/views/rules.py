@@ -15,17 +15,18 @@ from inference.errors import Refusal
 from inference.grammar import parse_rule
 from inference.rules import Rule
 from inference.vocabulary import Vocabulary
-from kb.actions.edits import Conflict, save_edits, stamp
+from kb.actions.edits import save_edits, stamp
 from kb.draft import authored_of
 from kb.files.writing import CONTENT_TYPES, file_bytes
 from kb.models import KnowledgeBase
 from kb.proposals import rule_proposal
 from kb.views.base import Request, download, kb_page, mistake_in, page, ready_baseline
+from kb.views.edit_forms import not_saved
 
 MOST_CASES_LISTED = 200
 
 
-def _typed(data: QueryDict) -> dict[str, str]:
+def _typed(data: QueryDict) -> dict[str, Any]:
     return {name: data.get(name, "") for name in ("text", "replaced", "reason", "source", "seen")}
 
 
@@ -46,7 +47,7 @@ def builder_choices(vocabulary: Vocabulary) -> dict[str, Any]:
 
 @kb_page("kb.view_edit")
 def rules(request: Request, kb: KnowledgeBase) -> HttpResponse:
-    draft, typed, problems = authored_of(kb), _typed(request.POST), []
+    draft, typed = authored_of(kb), _typed(request.POST)
     if request.method == "POST":
         try:
             proposal = rule_proposal(draft, typed["text"], typed["replaced"])
@@ -60,17 +61,12 @@ def rules(request: Request, kb: KnowledgeBase) -> HttpResponse:
             )
             messages.success(request, "The rule is in the draft.")
             return redirect("kb:rules", kb.code)
-        except Conflict as conflict:
-            problems, typed["seen"] = (
-                [*conflict.problems, "Save again to replace it."],
-                " ".join(map(stamp, conflict.theirs)),
-            )
         except Refusal as refusal:
-            problems = refusal.problems
+            typed |= not_saved(refusal, typed["seen"])
     elif old := next((rule for rule in draft.rules if rule.text == request.GET.get("edit")), None):
         typed = {"text": old.text, "replaced": old.text, "reason": old.reason, "source": old.source, "seen": stamp(old)}
     rows, choices = list(zip(draft.rules, draft.parsed_rules, strict=True)), builder_choices(draft.vocabulary)
-    return page(request, "kb/rules/page.html", "Rules", rows=rows, typed=typed, problems=problems, choices=choices)
+    return page(request, "kb/rules/page.html", "Rules", rows=rows, typed=typed, choices=choices)
 
 
 @require_POST

@@ -95,7 +95,7 @@ def save(request: Request, kb: KnowledgeBase) -> HttpResponse:
             kb, proposal, user=request.user, reason=typed.get("reason", ""), source=typed.get("source", ""), seen=seen
         )
     except Refusal as refusal:
-        theirs = " ".join(map(stamp, refusal.theirs)) if isinstance(refusal, Conflict) else ""
+        theirs = refusal.stamps if isinstance(refusal, Conflict) else ""
         return render(request, "kb/parts/not_saved.html", {"problems": refusal.problems, "theirs": theirs})
     return HttpResponse(headers=SAVED)
 
