@@ -9,7 +9,7 @@ from inference.errors import Refusal, quoted, refuse_any, suggestion
 from inference.reading import BLANKS, NO, YES, plain
 from inference.vocabulary import Vocabulary, folded
 from kb.files.choices import COLUMN_ROLES, EVERY_COLUMN, FINDING, NEW_KINDS, Choices
-from kb.files.columns import OUTCOME, ROLES, read_column
+from kb.files.columns import OUTCOME, PATIENT_OF, ROLES, read_column
 from kb.files.diagnosis_cells import NONE_OF_THESE, NOT_YET_KNOWN, named_diagnoses
 from kb.files.table import Table
 
@@ -52,6 +52,8 @@ def mapped(table: Table, choices: Choices, vocabulary: Vocabulary, *, with_diagn
     """The table under the case file's headers."""
     result, problems = replace(table, columns={}, titles={}), list[str]()
     found, roles = Mapped(result), {header: role_of(header, choices, vocabulary) for header in table.columns}
+    if roles.get("patient_id") == "case_id" and any(n.startswith(PATIENT_OF) for n in table.columns["patient_id"]):
+        roles["patient_id"] = "patient_id"  # this is our own export, whatever the clinic's files mean by that header
     if "diagnoses" not in roles.values():
         found.ticked_diagnoses = [header for header, role in roles.items() if role == "diagnosis"]
     named: list[Sequence[str]] = []

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 
 import pytest
 from django.core.management import CommandError
@@ -223,3 +224,24 @@ def test_an_export_keeps_its_patients_apart_and_known_when_the_case_that_names_o
     stored = dict(Case.objects.values_list("case_id", "patient"))
     command("import_cases", "kb", saved(header + "a2,patient of a1,ra\nA1,patient of A1,ra\nA2,patient of A1,ra\n"))
     assert dict(Case.objects.values_list("case_id", "patient")) == stored
+
+
+def test_an_export_imports_again_where_the_clinics_patient_id_was_the_cases_id(command, saved, visitor):
+    command("import_cases", "kb", saved("patient_id,dx\nP1,ra\n"), "--create", "--column", "patient_id=case_id")
+    command("import_cases", "kb", saved("case_id,Subject ID,dx\nv2,P1,ra\n"))
+    before, export = stored(), visitor("Administrator").get("/kb/kb/export/cases.csv").getvalue()
+    assert b"patient of P1" in export
+    command("import_cases", "kb", saved(export))
+    assert stored() == before
+
+
+def test_no_case_of_a_patient_who_was_learned_from_is_scored(command, saved):
+    header = "case_id,patient_id,dx,split\n"
+    command("import_cases", "kb", saved(header + "a1,A,ra,learning\nb,B,gout,learning\nc,C,ra,held-out\n"), "--create")
+    command("snapshot", "kb")
+    moved = Case.objects.get(case_id="a1")
+    moved.case_set = "held-out"
+    save_case(moved, user=None, reason="Moved")
+    command("import_cases", "kb", saved(header + "a2,A,ra,\n"))
+    report = json.loads(command("evaluate", "kb", "--json"))
+    assert (report["cases"], report["left_out_as_learned_from"]) == (1, 2)
