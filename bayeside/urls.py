@@ -8,6 +8,8 @@ from consult.tokens import tokens
 # Here rather than at start-up, so that commands do not wait for the admin to load.
 admin.autodiscover()
 
+handler404 = api.not_found
+
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/", admin.site.urls),

@@ -11,6 +11,7 @@ from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern
+from django.views.defaults import page_not_found
 from ninja import Field, NinjaAPI, Schema
 from ninja.errors import HttpError
 from ninja.security import HttpBearer
@@ -64,6 +65,13 @@ def too_big(request: HttpRequest, error: Any) -> HttpResponse:
     return api.create_response(
         request, {"detail": "The request is too large. Send fewer patients at a time."}, status=413
     )
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """For the whole site. A program that mistypes an address still gets JSON."""
+    if not request.path.startswith("/api/"):
+        return page_not_found(request, exception)
+    return api.create_response(request, {"detail": "There is no such address. /api/docs lists them."}, status=404)
 
 
 def _kb(request: Any, code: str, permission: str) -> KnowledgeBase:

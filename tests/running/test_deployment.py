@@ -1,5 +1,6 @@
 """The set-up that docs/deployment.md describes."""
 
+import re
 import signal
 import socket
 from urllib.parse import urlsplit
@@ -7,7 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 import requests
 
-from tests.installation import Visitor, eventually
+from tests.installation import ROOT, Visitor, eventually
 
 HTTPS = {"BAYESIDE_URL": "https://bayeside.example.org"}
 
@@ -55,3 +56,9 @@ def test_a_second_server_answers_while_the_first_is_busy_and_ends_with_it(instal
 def test_a_wrong_set_up_is_named(installation, variables, words, message):
     with pytest.raises(AssertionError, match=message):
         installation.elsewhere(**variables).command(*words)
+
+
+def test_help_lists_the_commands_that_the_manual_does(installation):
+    listed = re.findall(r"^  (\w+)", installation.command("--help"), re.MULTILINE)
+    rows = re.findall(r"^\| (`.*?`) \|", (ROOT / "docs/command-line.md").read_text(), re.MULTILINE)
+    assert sorted(listed) == sorted(re.findall(r"`(\w+)", " ".join(rows)))

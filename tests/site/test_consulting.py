@@ -98,6 +98,12 @@ def test_the_api_refuses_what_it_cannot_read(api, path, body, message):
     assert (response.status_code, message in response.text) == (422, True)
 
 
+def test_a_mistyped_address_of_the_api_is_refused_in_json(client, db):
+    response = client.get("/api/knowledge-bases/")
+    assert (response.status_code, list(response.json())) == (404, ["detail"])
+    assert client.get("/elsewhere/").headers["Content-Type"].startswith("text/html")
+
+
 def test_a_token_has_its_owners_roles(api, command):
     command("snapshot", "clinic")
     assert [finding["code"] for finding in api("questions").json()["findings"]] == [
