@@ -50,6 +50,7 @@ def test_a_second_server_answers_while_the_first_is_busy_and_ends_with_it(instal
         ({"BAYESIDE_URL": "http://bayeside.example.org"}, ["check"], "BAYESIDE_URL must be an HTTPS address"),
         ({"DATABASE_URL": "mysql://db/name"}, ["check"], "must name a PostgreSQL or SQLite"),
         ({}, ["serve", "--host", "0.0.0.0"], "only over HTTPS"),
+        ({}, ["serve", "--servers", "0"], "1 or more"),
         ({}, ["backup"], "nothing to back up"),
     ],
 )

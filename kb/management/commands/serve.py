@@ -1,24 +1,22 @@
-import os
 import secrets
 import socket
-import subprocess
-import sys
-import threading
-import time
-from argparse import ArgumentParser
+from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import Group, User
 from django.core.management import call_command
 from django.db import connection, transaction
+from waitress import create_server
 
-from bayeside.servers import keep_a_server, server_on
 from inference.errors import Refusal
 from kb.actions.backups import upgrade
 from kb.databases import starting_alone
+from kb.files.table import LARGEST_FILE
 from kb.management.base import BayesideCommand
+from kb.management.children import keep_running, leave_with_parent
 from kb.roles import ADMINISTRATOR
+from kb.warming import warm_up
 
 LOOPBACK = "127.0.0.1"
 
@@ -32,9 +30,15 @@ class Command(BayesideCommand):
         parser.add_argument("--proxy", default=LOOPBACK, help="the address of the proxy that serves HTTPS")
         parser.add_argument("--servers", type=int, default=2, metavar="N", help="processes that answer requests")
         parser.add_argument("--workers", type=int, default=2, metavar="N", help="0 if they run elsewhere")
+        parser.add_argument("--child", type=int, help=SUPPRESS)  # the socket that it inherits
 
-    def handle(self, *, port: int, host: str, proxy: str, servers: int, workers: int, **_: Any) -> None:
+    def handle(self, *, port: int, host: str, proxy: str, servers: int, workers: int, **options: Any) -> None:
+        if options["child"] is not None:
+            _serve_as_child(socket.socket(fileno=options["child"]), proxy)
+            return
         public = settings.PUBLIC_ADDRESS
+        if servers < 1 or workers < 0:
+            raise Refusal("--servers must be 1 or more, and --workers 0 or more.")
         if host != LOOPBACK and not public:
             raise Refusal("Patients' data leaves this machine only over HTTPS. Set BAYESIDE_URL, and use a proxy.")
         try:
@@ -43,10 +47,13 @@ class Command(BayesideCommand):
             raise Refusal(f"Cannot listen on {host}, port {port} ({error}). Choose another with --port.") from None
         with starting_alone():
             self._set_up()
-        others = [keep_a_server(listening, proxy) for _ in range(servers - 1)]
-        server = server_on(listening, proxy)
+        # Each in a process of its own, since Python's threads do not compute side by side.
+        listening.set_inheritable(True)
+        another = ["serve", "--proxy", proxy, "--child", str(listening.fileno())]
+        others = [keep_running(*another, inherits_socket=True) for _ in range(servers - 1)]
+        server = _server_on(listening, proxy)
         for number in range(workers):
-            threading.Thread(target=_keep_a_worker, args=[["--quick"] * (number % 2)], daemon=True).start()
+            keep_running("worker", "--child", *["--quick"] * (number % 2))
         for ready in others:
             ready.wait()  # a browser stays with the server that it reached first
         address = f"http://{host}:{server.effective_port}/"
@@ -65,20 +72,30 @@ class Command(BayesideCommand):
             self.stdout.write("It is shown only this once. The command `changepassword admin` sets another.")
 
 
+def _server_on(listening: socket.socket, proxy: str) -> Any:
+    from bayeside.wsgi import application  # which reads the database
+
+    warm_up()
+    behind_proxy = {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
+    return create_server(
+        application,
+        sockets=[listening],
+        threads=8,
+        connection_limit=500,  # a browser keeps several open
+        max_request_body_size=LARGEST_FILE + 2**20,
+        **(behind_proxy if settings.PUBLIC_ADDRESS else {}),
+    )
+
+
+def _serve_as_child(listening: socket.socket, proxy: str) -> None:
+    leave_with_parent()
+    server = _server_on(listening, proxy)
+    print("Ready", flush=True)
+    server.run()
+
+
 @transaction.atomic
 def _make_login() -> str:
     password = secrets.token_urlsafe(12)
     User.objects.create_user("admin", password=password).groups.add(Group.objects.get(name=ADMINISTRATOR))
     return password
-
-
-def _keep_a_worker(options: list[str]) -> None:
-    """In its own process, so that learning never slows a page down."""
-    command = [sys.executable, "-P", "-m", "bayeside", "worker", "--child", *options]
-    paths = [str(settings.PACKAGE.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
-    while True:
-        # In its own process group too, so that Ctrl+C ends it quietly, by closing its pipe.
-        with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, process_group=0) as worker:
-            worker.wait()
-        time.sleep(1)

@@ -1,7 +1,5 @@
 import logging
 import os
-import sys
-import threading
 import time
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any
@@ -10,6 +8,7 @@ from django.db import Error, connection
 
 from kb import jobs
 from kb.management.base import BayesideCommand
+from kb.management.children import leave_with_parent
 from kb.models import Job
 
 IDLE_SECONDS = 0.1
@@ -25,7 +24,7 @@ class Command(BayesideCommand):
 
     def handle(self, *, quick: bool, child: bool, **_: Any) -> None:
         if child:
-            threading.Thread(target=_leave_with_parent, daemon=True).start()
+            leave_with_parent()
         if hasattr(os, "nice"):
             os.nice(10)  # a clinician's page comes first
         kinds = [kind for kind in jobs.WORK if not (quick and kind == Job.Kind.VALIDATE)]
@@ -38,9 +37,3 @@ class Command(BayesideCommand):
                 logger.error("The worker is waiting for the database to be reachable and migrated: %s", error)
                 connection.close()
                 time.sleep(2)
-
-
-def _leave_with_parent() -> None:
-    # The pipe closes however the parent ends, also when it is killed.
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)
