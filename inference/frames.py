@@ -30,7 +30,7 @@ def predict(knowledge: Knowledge, patients: pd.DataFrame, method: Method | None 
     """A column of probabilities for each diagnosis. A finding with no column was not asked."""
     probabilities = knowledge.predict(answers_in(patients, knowledge.vocabulary), method)
     return pd.DataFrame(
-        probabilities, patients.index, _header(*knowledge.vocabulary.diagnosis_by_code).view(), copy=False
+        probabilities, patients.index, _header(*knowledge.vocabulary.diagnosis_by_code).copy(deep=True), copy=False
     )
 
 

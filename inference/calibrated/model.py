@@ -49,6 +49,7 @@ class CoexistingModel(CalibratedModel):
     """For diagnoses that may occur together: rivals still compete, but the probabilities need not sum to 1."""
 
     def rivalry(self, given: Given) -> Floats:
+        # Transposed, so that it lies in memory as the evidence does.
         return 1 + np.outer(self.calibration.rivalry - 1, self.completeness(given)).T
 
     def contest(self, evidence: Floats, rules: Floats) -> Floats:

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from inference.errors import Refusal
-from inference.frames import answers_in
+from inference.frames import answers_in, predict
 from inference.vocabulary import Answer, Diagnosis, Finding, Vocabulary
+from tests.made_up import cases_of, knowledge_of, patients
 
 VOCABULARY = Vocabulary(
     (
@@ -76,3 +77,9 @@ def test_a_long_column_is_read_to_its_end():
     np.testing.assert_array_equal(read("fever", [*column, "Y"]), [1, BLANK, 0] * 7000 + [1])
     with pytest.raises(Refusal, match="perhaps"):
         read("fever", [*column, "perhaps"])
+
+
+def test_renaming_one_results_columns_changes_no_other():
+    knowledge, frame = knowledge_of(cases_of(list(patients(60)))), pd.DataFrame({"fever": ["yes"]})
+    np.asarray(predict(knowledge, frame).columns)[0] = "renamed"
+    assert list(predict(knowledge, frame)) == list(knowledge.vocabulary.diagnosis_by_code)
