@@ -30,7 +30,7 @@ class Impact:
 
     @property
     def sentence(self) -> str:
-        return VERDICTS[self.difference.verdict]
+        return VERDICTS[self.difference.verdict] if self.cases else "There is nothing to compare it on."
 
 
 def impact_between(truth: Floats, before: Floats, after: Floats, everyone: Tally) -> Impact:
@@ -97,7 +97,8 @@ class Baseline:
         now, then = self.authored.vocabulary.diagnosis_by_code, earlier.authored.vocabulary.diagnosis_by_code
         truth, before, after = self.truth, earlier.predicted, self.predicted
         if now != then:
-            shared = [code for code in now if code in then]
+            if not (shared := [code for code in now if code in then]):
+                return Impact(0, 0, Difference(), {})
             truth, after = (array[:, [now[code] for code in shared]] for array in (truth, after))
             before = before[:, [then[code] for code in shared]]
         rows = (np.abs(after - before) > UNMOVED).any(axis=1)

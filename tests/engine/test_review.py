@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import pytest
 
 from evaluation.checks import run_check
+from evaluation.impact import Baseline
 from evaluation.review import review
 from evaluation.rule_trials import behaviour
+from inference.cross_validation import CrossValidation
 from inference.edits import Check, Override
 from inference.grammar import parse_rule
 from inference.vocabulary import Finding, Vocabulary
@@ -84,3 +88,13 @@ def test_checks(expectation, diagnosis, value, passes):
         name="Child", answers={"age_at_onset": 12.0}, expectation=expectation, diagnosis=diagnosis, value=value
     )
     assert run_check(knowledge_of(CASES, rules=[AGE_16]), check).passed is passes
+
+
+def test_versions_that_share_no_diagnosis_are_not_called_the_same():
+    cases = cases_of(list(patients(60)))
+    one = knowledge_of(cases).authored
+    renamed = tuple(replace(diagnosis, code=f"new_{diagnosis.code}") for diagnosis in one.vocabulary.diagnoses)
+    other = replace(one, vocabulary=replace(one.vocabulary, diagnoses=renamed))
+    before, after = (Baseline(CrossValidation.of(version, cases), version) for version in (one, other))
+    assert "changes no" in before.against(before).sentence
+    assert "nothing to compare" in after.against(before).sentence
