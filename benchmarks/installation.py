@@ -75,6 +75,7 @@ def go_live(kb: KnowledgeBase) -> None:
     jobs.request(kb, Job.Kind.VALIDATE, number=snapshot.number)
     work()
     publish(snapshot, user=None, waiver="A benchmark")
+    work()
 
 
 def partial_records(vocabulary: Vocabulary, answers: Floats) -> list[dict[str, object]]:

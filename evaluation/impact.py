@@ -35,7 +35,7 @@ class Impact:
 
 def impact_between(truth: Floats, before: Floats, after: Floats, everyone: Tally) -> Impact:
     """The arrays hold the patients who were touched, and `everyone` is the tally of all before."""
-    old, new = Tally.of(truth, before), Tally.of(truth, after)
+    old, new = everyone if len(truth) == everyone.patients else Tally.of(truth, before), Tally.of(truth, after)
     groups = {"Patients it touches": (old, new)} if 0 < len(truth) < everyone.patients else {}
     groups |= {"All patients": (everyone, everyone.replacing(old, new))} if len(truth) else {}
     difference = paired_difference(truth, before, after, everyone.patients)
@@ -73,7 +73,7 @@ class Baseline:
 
     def impact(self, edited: Authored) -> Impact:
         """`edited` differs from this version only in its edits."""
-        touched = np.zeros(len(self.known), bool)
+        touched = np.zeros(len(self.validation.cases), bool)
         for one, other in ((self.authored, edited), (edited, self.authored)):
             for key, edit in one.edits.items():
                 if other.edits.get(key) != edit:
