@@ -11,7 +11,7 @@ from tablib import Dataset
 
 from inference.vocabulary import Vocabulary
 from kb.databases import insert_rows
-from kb.files.columns import OUTCOME, PATIENT_OF
+from kb.files.columns import EXPORT_START, OUTCOME, PATIENT_OF
 from kb.files.diagnosis_cells import diagnoses_cell
 from kb.models import Case
 
@@ -75,11 +75,7 @@ class CaseExport(ModelResource):
 
     def get_export_headers(self, selected_fields: Any = None) -> list[str]:
         return [
-            "case_id",
-            *(["patient_id"] if self.patients else []),
-            "split",
-            "for_prevalence",
-            "diagnoses",
+            *(header for header in EXPORT_START if header != "patient_id" or self.patients),
             *self.findings,
             *(OUTCOME + o for o in self.outcomes),
         ]

@@ -60,6 +60,8 @@ class Choices:
             merged[name] = old | _by_folded(own) if isinstance(own, dict) else own or old
         for header, codes in remembered.get("blanks", {}).items():
             merged["blanks"][header] = list(dict.fromkeys([*codes, *merged["blanks"][header]]))
+        for header, spellings in remembered.get("spellings", {}).items():
+            merged["spellings"][header] = spellings | merged["spellings"][header]
         return replace(self, **merged)
 
 

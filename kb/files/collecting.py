@@ -8,6 +8,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from inference.vocabulary import Vocabulary
+from kb.files.columns import COLLECTING_SHEET
 from kb.files.writing import cell_text
 from kb.models.cases import HELD_OUT, LEARNING
 
@@ -18,7 +19,7 @@ def empty_workbook(vocabulary: Vocabulary) -> bytes:
     """Choices are formatted as text, so that one like 2-10 never turns into a date."""
     workbook, file = Workbook(), io.BytesIO()
     sheet, lists = workbook.active, workbook.create_sheet("Lists")
-    sheet.title, sheet.freeze_panes, lists.sheet_state = "Cases", "B2", "hidden"
+    sheet.title, sheet.freeze_panes, lists.sheet_state = COLLECTING_SHEET, "B2", "hidden"
     columns = [
         ("case_id", "Any id that does not identify the patient.", [], False),
         (

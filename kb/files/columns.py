@@ -18,6 +18,9 @@ from kb.files.table import Table, read_table
 Value = TypeVar("Value")
 PATIENT_OF = "patient of "  # and the id of one of their cases: how an export names a patient
 OUTCOME = "outcome:"
+# What tells our own files from a clinic's.
+EXPORT_START = ("case_id", "patient_id", "split", "for_prevalence", "diagnoses")
+COLLECTING_SHEET = "Bayeside cases"
 ROLES = {
     "case_id": ("case id", "caseid", "case-id", "case", "id", "patient id", "record id", "subject id", "study id"),
     "patient_id": ("patient id", "subject id"),  # beside a case id
@@ -45,6 +48,12 @@ def read_case_table(data: bytes, name: str, vocabulary: Vocabulary, sheet: str =
         *(spelling for role in ROLES.values() for spelling in role),
     }
     return read_table(data, name, expected, sheet)
+
+
+def is_our_own(table: Table) -> bool:
+    """An export or a workbook for collecting cases. These hold answers as they are stored."""
+    start = [header for header in EXPORT_START if header != "patient_id" or header in table.columns]
+    return list(table.columns)[: len(start)] == start or list(table.sheets) == [COLLECTING_SHEET]
 
 
 def sort_columns(table: Table, vocabulary: Vocabulary, ignored: Collection[str] = ()) -> Columns:

@@ -9,7 +9,7 @@ from inference.errors import Refusal, quoted, refuse_any, suggestion
 from inference.reading import BLANKS, NO, YES, plain
 from inference.vocabulary import Vocabulary, folded
 from kb.files.choices import COLUMN_ROLES, EVERY_COLUMN, FINDING, NEW_KINDS, Choices
-from kb.files.columns import OUTCOME, PATIENT_OF, ROLES, read_column
+from kb.files.columns import OUTCOME, ROLES, is_our_own, read_column
 from kb.files.diagnosis_cells import NONE_OF_THESE, NOT_YET_KNOWN, named_diagnoses
 from kb.files.table import Table
 
@@ -52,19 +52,20 @@ def mapped(table: Table, choices: Choices, vocabulary: Vocabulary, *, with_diagn
     """The table under the case file's headers."""
     result, problems = replace(table, columns={}, titles={}), list[str]()
     found, roles = Mapped(result), {header: role_of(header, choices, vocabulary) for header in table.columns}
-    if roles.get("patient_id") == "case_id" and any(n.startswith(PATIENT_OF) for n in table.columns["patient_id"]):
-        roles["patient_id"] = "patient_id"  # this is our own export, whatever the clinic's files mean by that header
+    if roles.get("patient_id") == "case_id" and is_our_own(table):
+        roles["patient_id"] = "patient_id"  # whatever the clinic's files mean by that header
     if "diagnoses" not in roles.values():
         found.ticked_diagnoses = [header for header, role in roles.items() if role == "diagnosis"]
     named: list[Sequence[str]] = []
     for header, role in roles.items():
+        own = _for_column(table, header, choices, found.notes)
         if role not in ("", *COLUMN_ROLES) and not role.startswith(FINDING):
             raise Refusal(f"{quoted(role)} is not something a column can be.{suggestion(role, COLUMN_ROLES)}")
         if role == "ignored":
             found.notes.append(f"{header}: left out, as you chose.")
         elif role in ("diagnoses", "diagnosis"):
             if with_diagnoses:
-                named.append(_diagnosis_cells(table, header, role, choices, problems))
+                named.append(_diagnosis_cells(table, header, role, own, problems))
                 result.titles.setdefault("diagnoses", header)
         else:
             target = {"outcome": OUTCOME + header, **dict.fromkeys(("", *NEW_KINDS), header)}.get(
@@ -73,7 +74,7 @@ def mapped(table: Table, choices: Choices, vocabulary: Vocabulary, *, with_diagn
             if folded(target) in map(folded, result.columns):
                 raise Refusal(f"Two columns are both {quoted(target)}. One of them is {quoted(header)}.")
             is_answer = role not in ROLES and not any(folded(header) in spellings for spellings in ROLES.values())
-            meanings = _meanings(table.columns[header], header, choices, is_answer=is_answer)
+            meanings = _meanings(table.columns[header], header, own, is_answer=is_answer)
             if is_answer:
                 _read_ticks(
                     meanings, header, choices, found, is_new=folded(target) not in vocabulary.finding_by_spelling
@@ -86,16 +87,29 @@ def mapped(table: Table, choices: Choices, vocabulary: Vocabulary, *, with_diagn
     return found
 
 
-def _as_code(text: str) -> str:
+def _for_column(table: Table, header: str, choices: Choices, notes: list[str]) -> Choices:
+    """Recoding, such as 1 as 0 and 2 as 1, would spoil answers that it has been applied to already."""
+    spellings = choices.spellings.get(folded(header), {})
+    again = _meanings(list(spellings.values()), header, choices, is_answer=True)
+    if all(as_code(once) == as_code(twice) for once, twice in again.items()):
+        return choices
+    if is_our_own(table):
+        notes.append(f"{header}: not recoded, since this file's layout is Bayeside's own.")
+        return replace(choices, spellings={}, blanks={})
+    notes.append(f"{header}: recoded, {', '.join(f'{old} as {new}' for old, new in spellings.items())}.")
+    return choices
+
+
+def as_code(text: str) -> str:
     """999, 999.0 and 999,00 are one code."""
     return re.sub(r"(?<=\d)[.,]0{1,2}$", "", plain(text))
 
 
 def _meanings(cells: Sequence[str], header: str, choices: Choices, *, is_answer: bool) -> dict[str, str]:
     codes = [*choices.blanks.get(folded(header), ()), *choices.blanks.get(EVERY_COLUMN, ()) * is_answer]
-    said = {_as_code(old): new for old, new in choices.spellings.get(folded(header), {}).items()}
-    said |= dict.fromkeys(map(_as_code, codes), "")
-    return {text: said.get(_as_code(text), text) if said else text for text in set(cells)}
+    said = {as_code(old): new for old, new in choices.spellings.get(folded(header), {}).items()}
+    said |= dict.fromkeys(map(as_code, codes), "")
+    return {text: said.get(as_code(text), text) if said else text for text in set(cells)}
 
 
 def _read_ticks(meanings: dict[str, str], header: str, choices: Choices, found: Mapped, *, is_new: bool) -> None:

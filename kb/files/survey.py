@@ -9,7 +9,7 @@ from inference.vocabulary import Vocabulary, folded
 from kb.files.choices import FINDING, Choices
 from kb.files.columns import sort_columns
 from kb.files.guessing import guessed_kind, why_no_finding
-from kb.files.mapping import diagnosis_names, mapped, role_of
+from kb.files.mapping import as_code, diagnosis_names, mapped, role_of
 from kb.files.table import Table
 
 MOST_SPELLINGS = 30
@@ -43,10 +43,11 @@ def survey(table: Table, choices: Choices, vocabulary: Vocabulary) -> list[Surve
         )
         # Of a measurement, only what is not a plain number needs a decision; ids and names need none.
         listed = [text for text in texts if len(texts) <= MOST_SPELLINGS or not text.replace(".", "", 1).isdigit()]
-        said = choices.spellings.get(folded(header), {})
+        said = {as_code(text): means for text, means in choices.spellings.get(folded(header), {}).items()}
         is_private = role in ("ignored", "case_id", "patient_id")
         found = [
-            (text, texts[text], said.get(text, "")) for text in sorted(listed, key=folded)[: 0 if is_private else 200]
+            (text, texts[text], said.get(as_code(text), ""))
+            for text in sorted(listed, key=folded)[: 0 if is_private else 200]
         ]
         surveyed.append(
             Surveyed(

@@ -15,6 +15,7 @@ from kb.actions.uploads import ask_for_preview, confirm
 from kb.draft import vocabulary_of
 from kb.files.choices import COLUMN_ROLES, EVERY_COLUMN, FINDING, Choices
 from kb.files.collecting import empty_workbook
+from kb.files.mapping import as_code
 from kb.files.writing import CONTENT_TYPES
 from kb.models import Job, KnowledgeBase, Undo, Upload
 from kb.models.vocabulary import listed
@@ -23,12 +24,15 @@ from kb.views.files import FileForm, kept_upload
 
 
 def _choices(typed: QueryDict, kb: KnowledgeBase) -> Choices:
-    """A first preview starts from what is remembered. After that the form says everything."""
+    """A first preview starts from what is remembered. After that the form decides all that it shows."""
     if "surveyed" not in typed:
         return Choices(create=not kb.diagnoses.exists() or "create" in typed).over(kb.import_choices)
     headers = typed.getlist("header")
-    columns, blanks, spellings = {}, {EVERY_COLUMN: list(listed(typed.get("blanks", "")))}, {}
+    old = Choices().over(kb.import_choices)
+    columns, spellings = old.columns, old.spellings
+    blanks = old.blanks | {EVERY_COLUMN: list(listed(typed.get("blanks", "")))}
     for at, header in enumerate(map(folded, headers)):
+        columns.pop(header, None)
         # A role that was only shown stays a guess, which may change once codes for blank are declared.
         if (role := typed.get(f"role-{at}", "")) != typed.get(f"guess-{at}") or (
             role == "ignored" and "create" not in typed
@@ -36,7 +40,9 @@ def _choices(typed: QueryDict, kb: KnowledgeBase) -> Choices:
             columns[header] = role
         blanks[header] = list(listed(typed.get(f"blanks-{at}", "")))
         pairs = zip(typed.getlist(f"text-{at}"), typed.getlist(f"means-{at}"), strict=False)
-        spellings[header] = {text: means.strip() for text, means in pairs if means.strip()}
+        shown = set(map(as_code, typed.getlist(f"text-{at}")))
+        unshown = {text: means for text, means in spellings.get(header, {}).items() if as_code(text) not in shown}
+        spellings[header] = unshown | {text: means.strip() for text, means in pairs if means.strip()}
     return Choices(
         create="create" in typed,
         exclusive={"yes": True, "no": False}.get(typed.get("exclusive", "")),

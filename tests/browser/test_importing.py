@@ -38,3 +38,26 @@ def test_a_hand_kept_workbook_is_corrected_imported_and_undone(page, saved):
     page.goto("/kb/hand-kept/import/cases/")
     page.get_by_role("button", name="Undo that import").click()
     expect(page.get_by_text("The import of clinic.xlsx is undone.")).to_be_visible()
+
+
+def test_a_mapping_outlasts_files_that_use_only_part_of_it(page, site, saved):
+    def imported(text, counts):
+        page.goto("/kb/recoded/import/cases/")
+        page.locator("[type=file]").set_input_files(saved(text))
+        page.get_by_role("button", name="Preview").click()
+        page.get_by_role("button", name="Import", exact=True).click()
+        expect(page.get_by_text(f"Cases imported: {counts}")).to_be_visible()
+
+    def grades():
+        return site.shown("[c.answers['grade'] for c in Case.objects.filter(kb__code='recoded').order_by('case_id')]")
+
+    first, header = "a,ra,1\nb,gout,2\n", "Nr,Conclusion,grade\n"
+    mapping = (
+        "--column Nr=case_id --column Conclusion=diagnoses --column grade=number --same grade 1.0 0 --same grade 3 2"
+    )
+    site.command("import_cases", "recoded", saved(header + "a,ra,1\n"), "--create", *mapping.split())
+    site.command("import_cases", "recoded", saved(header + first), "--create", "--same", "grade", "2", "1")
+    imported(page.request.get("/kb/recoded/export/cases.csv").body(), "0 new, 0 changed, 2 the same")
+    imported(header + first, "0 new, 0 changed, 2 the same")
+    imported(header + "c,ra,3\n", "1 new")
+    assert grades() == "[0.0, 1.0, 2.0]"

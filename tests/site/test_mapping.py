@@ -117,7 +117,7 @@ def test_everything_exported_and_imported_again_gives_the_same_hash(clinic, visi
 
 def test_the_empty_workbook_has_menus_and_text_columns_and_imports_once_filled(clinic, visitor, command, tmp_path):
     workbook = load_workbook(io.BytesIO(visitor("Expert").get("/kb/clinic/import/cases/empty.xlsx").content))
-    sheet = workbook["Cases"]
+    sheet = workbook.active
     assert (len(sheet.data_validations.dataValidation), sheet.column_dimensions["F"].number_format) == (5, "@")
     sheet.append(["new", "ra", None, 40, "no", "many", None])
     workbook.save(tmp_path / "filled.xlsx")
@@ -208,3 +208,24 @@ def test_a_few_accents_in_a_plain_file_are_read_as_they_were_typed(encoding, tex
 def test_a_cell_that_an_override_would_ignore_is_refused(row):
     with pytest.raises(Refusal, match=r"Row 2: .* would be ignored"):
         read_edits(f"finding,answer,diagnosis,ratio,prior,reason\n{row},Why".encode(), "a.csv", "overrides", VOCABULARY)
+
+
+@pytest.mark.parametrize(
+    ("recoding", "grades"),
+    [("--same grade 1 0 --same grade 2 1 --same grade 3 2", [0, 1, 2]), ("--same grade 1 3 --blank 3", [3, 2, None])],
+)
+def test_recoding_holds_for_the_clinics_files_but_not_again_for_our_own(command, saved, visitor, recoding, grades):
+    def imported(*words):
+        command("import_cases", "kb", *words)
+        return [answers.get("grade") for _, (answers, _) in sorted(stored().items())]
+
+    clinics, admin = saved("id,dx,grade\na,ra,1\nb,ra,2\nc,gout,3\n"), visitor("Administrator")
+    assert imported(clinics, "--create", "--column", "grade=number", *recoding.split()) == grades
+    assert imported(saved(admin.get("/kb/kb/export/cases.csv").content, "export.csv")) == grades
+    assert "grade: not recoded" in command.messages.getvalue()
+    assert imported(clinics) == grades
+    assert "grade: recoded, 1 as" in command.messages.getvalue()
+    workbook, filled = load_workbook(io.BytesIO(admin.get("/kb/kb/import/cases/empty.xlsx").content)), io.BytesIO()
+    workbook.active.append(["d", "ra", None, 1])
+    workbook.save(filled)
+    assert imported(saved(filled.getvalue(), "filled.xlsx")) == [*grades, 1]
