@@ -13,7 +13,7 @@ Flags = NDArray[np.bool_]
 
 
 def blocks(rows: int, size: int) -> Iterator[slice]:
-    """Work on many patients goes in blocks that fit the processor's cache, which also bounds memory."""
+    """Slices of up to `size` rows: to stay within the processor's cache, and to bound memory."""
     return (slice(start, start + (size or 1)) for start in range(0, rows, size or 1))
 
 

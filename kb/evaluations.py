@@ -10,6 +10,7 @@ from django.db.models import F
 from evaluation.comparison import compare
 from evaluation.predictions import Predictions
 from evaluation.report import evaluate
+from inference.arrays import blocks
 from inference.errors import Refusal, quoted, suggestion
 from inference.progress import Progress, no_progress
 from kb.case_sets import case_keys, case_sets, load_cases
@@ -43,7 +44,7 @@ def bring_up_to_date(
     batches = []
     for name, fingerprint in sets.items():
         due = [s for s in snapshots or kb.snapshots.all() if (s.pk, name, fingerprint) not in done]
-        batches += [(name, due[start : start + BATCH]) for start in range(0, len(due), BATCH)]
+        batches += [(name, due[block]) for block in blocks(len(due), BATCH)]
     for at, (name, batch) in enumerate(batches):
         _evaluate(kb, name, batch)
         progress((at + 1) / len(batches))

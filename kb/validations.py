@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from django.db import transaction
@@ -71,17 +72,22 @@ def _opened(fingerprint: str, pk: int, vocabulary: Vocabulary) -> CrossValidatio
 def kept_impact(kb: KnowledgeBase, live: Snapshot) -> Impact | None:
     """The draft in place of the live snapshot, if the worker has worked that out since either changed."""
     draft = authored_of(kb)
-    kept = _stored(kb, draft, case_sets(kb)[LEARNING]).values_list("impacts", flat=True).first() or {}
-    found = kept.get(_pair(draft, live))
+    found = _kept(_stored(kb, draft, case_sets(kb)[LEARNING])).get(_pair(draft, live))
     return Impact(**found | {"difference": Difference(**found["difference"])}) if found else None
 
 
 def keep_impact(kb: KnowledgeBase) -> None:
-    if kb.live is None or kept_impact(kb, kb.live):
+    if kb.live is None:
         return
     cases = case_sets(kb)[LEARNING]
-    if (draft := _ready(kb, None, cases)) and (live := _ready(kb, kb.live, cases)):
-        _stored(kb, draft.authored, cases).update(impacts={_pair(draft.authored, kb.live): asdict(draft.against(live))})
+    if draft := _ready(kb, None, cases):
+        row, pair = _stored(kb, draft.authored, cases), _pair(draft.authored, kb.live)
+        if pair not in _kept(row) and (live := _ready(kb, kb.live, cases)):
+            row.update(impacts={pair: asdict(draft.against(live))})
+
+
+def _kept(row: QuerySet[Validation]) -> dict[str, Any]:
+    return row.values_list("impacts", flat=True).first() or {}
 
 
 def _pair(draft: Authored, live: Snapshot) -> str:

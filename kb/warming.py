@@ -24,7 +24,7 @@ def warm_up() -> None:
 
 
 def _warm_previews() -> None:
-    """Those of the knowledge base that was last worked on. Predicting 100,000 cases takes half a second."""
+    """Those of the knowledge base that was last worked on. The first would otherwise predict every case."""
     with closing(connection):
         if (latest := Change.objects.first()) and (ready := baseline(latest.kb)):
             _ = ready.tally  # which it keeps, with its predictions

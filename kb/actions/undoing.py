@@ -4,6 +4,7 @@ import json
 import zlib
 from collections.abc import Sequence
 
+from inference.arrays import blocks
 from inference.errors import Refusal, quoted
 from inference.vocabulary import Vocabulary
 from kb.actions.vocabulary import curating
@@ -43,8 +44,8 @@ def undo_import(kb: KnowledgeBase, *, user: Actor) -> str:
             raise Refusal("There is no import to undo. Only the latest can be, and only until a case changes.")
         content = json.loads(zlib.decompress(undo.content))
         new = sorted(set(content["ids"]) - {row["case_id"] for row in content["old"]})
-        for start in range(0, len(new), CHUNK):
-            Case.objects.filter(kb=kb, case_id__in=new[start : start + CHUNK]).only("pk").delete()
+        for block in blocks(len(new), CHUNK):
+            Case.objects.filter(kb=kb, case_id__in=new[block]).only("pk").delete()
         CaseResource().store([Case(kb=kb, **row) for row in content["old"]])
         for rows, kind in ((kb.findings, "findings"), (kb.diagnoses, "diagnoses"), (Answer.objects, "answers")):
             rows.filter(pk__in=content[kind]).delete()

@@ -11,7 +11,7 @@ from tablib import Dataset
 
 from inference.vocabulary import Vocabulary
 from kb.databases import insert_rows
-from kb.files.columns import EXPORT_START, OUTCOME, PATIENT_OF
+from kb.files.columns import OUTCOME, PATIENT_OF, export_start
 from kb.files.diagnosis_cells import diagnoses_cell
 from kb.models import Case
 
@@ -75,7 +75,7 @@ class CaseExport(ModelResource):
 
     def get_export_headers(self, selected_fields: Any = None) -> list[str]:
         return [
-            *(header for header in EXPORT_START if header != "patient_id" or self.patients),
+            *export_start(with_patients=bool(self.patients)),
             *self.findings,
             *(OUTCOME + o for o in self.outcomes),
         ]

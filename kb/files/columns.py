@@ -18,8 +18,6 @@ from kb.files.table import Table, read_table
 Value = TypeVar("Value")
 PATIENT_OF = "patient of "  # and the id of one of their cases: how an export names a patient
 OUTCOME = "outcome:"
-# What tells our own files from a clinic's.
-EXPORT_START = ("case_id", "patient_id", "split", "for_prevalence", "diagnoses")
 COLLECTING_SHEET = "Bayeside cases"
 ROLES = {
     "case_id": ("case id", "caseid", "case-id", "case", "id", "patient id", "record id", "subject id", "study id"),
@@ -50,9 +48,13 @@ def read_case_table(data: bytes, name: str, vocabulary: Vocabulary, sheet: str =
     return read_table(data, name, expected, sheet)
 
 
+def export_start(*, with_patients: bool) -> list[str]:
+    return ["case_id", *["patient_id"] * with_patients, "split", "for_prevalence", "diagnoses"]
+
+
 def is_our_own(table: Table) -> bool:
     """An export or a workbook for collecting cases. These hold answers as they are stored."""
-    start = [header for header in EXPORT_START if header != "patient_id" or header in table.columns]
+    start = export_start(with_patients="patient_id" in table.columns)
     return list(table.columns)[: len(start)] == start or list(table.sheets) == [COLLECTING_SHEET]
 
 

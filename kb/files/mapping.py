@@ -105,10 +105,13 @@ def as_code(text: str) -> str:
     return re.sub(r"(?<=\d)[.,]0{1,2}$", "", plain(text))
 
 
+def spellings_by_code(header: str, choices: Choices) -> dict[str, str]:
+    return {as_code(old): new for old, new in choices.spellings.get(folded(header), {}).items()}
+
+
 def _meanings(cells: Sequence[str], header: str, choices: Choices, *, is_answer: bool) -> dict[str, str]:
     codes = [*choices.blanks.get(folded(header), ()), *choices.blanks.get(EVERY_COLUMN, ()) * is_answer]
-    said = {as_code(old): new for old, new in choices.spellings.get(folded(header), {}).items()}
-    said |= dict.fromkeys(map(as_code, codes), "")
+    said = spellings_by_code(header, choices) | dict.fromkeys(map(as_code, codes), "")
     return {text: said.get(as_code(text), text) if said else text for text in set(cells)}
 
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
+from inference.arrays import blocks
 from inference.cases import stable_hash
 from inference.errors import Refusal, quoted, refuse_any
 from inference.vocabulary import folded
@@ -60,8 +61,8 @@ def _keep_patients_together(kb: KnowledgeBase, file: CaseFile, laid: list[tuple[
 
 
 def stored_cases(kb: KnowledgeBase, ids: list[str]) -> Iterator[Case | None]:
-    for start in range(0, len(ids), CHUNK):
-        chunk = ids[start : start + CHUNK]
+    for block in blocks(len(ids), CHUNK):
+        chunk = ids[block]
         yield from map({case.case_id: case for case in kb.cases.filter(case_id__in=chunk)}.get, chunk)
 
 

@@ -9,7 +9,7 @@ from inference.vocabulary import Vocabulary, folded
 from kb.files.choices import FINDING, Choices
 from kb.files.columns import sort_columns
 from kb.files.guessing import guessed_kind, why_no_finding
-from kb.files.mapping import as_code, diagnosis_names, mapped, role_of
+from kb.files.mapping import as_code, diagnosis_names, mapped, role_of, spellings_by_code
 from kb.files.table import Table
 
 MOST_SPELLINGS = 30
@@ -43,7 +43,7 @@ def survey(table: Table, choices: Choices, vocabulary: Vocabulary) -> list[Surve
         )
         # Of a measurement, only what is not a plain number needs a decision; ids and names need none.
         listed = [text for text in texts if len(texts) <= MOST_SPELLINGS or not text.replace(".", "", 1).isdigit()]
-        said = {as_code(text): means for text, means in choices.spellings.get(folded(header), {}).items()}
+        said = spellings_by_code(header, choices)
         is_private = role in ("ignored", "case_id", "patient_id")
         found = [
             (text, texts[text], said.get(as_code(text), ""))
