@@ -65,7 +65,11 @@ def clinic(times: int, seed: int) -> KnowledgeBase:
     copy_vocabulary(find_kb("rheumatology"), kb, user=None)
     import_cases(kb, clinic_file(times, seed), "simulated.csv", user=None, choices=Choices())
     go_live(kb)
-    save_edits(kb, ratio_proposal(draft_knowledge(kb), "fever", "yes", "gout", 1.5), user=None, reason="A trial")
+    # Nearly every patient has one of these answers, so that a comparison has everyone to score.
+    for finding in kb.findings.filter(kind="yes_no", formula="")[:10]:
+        save_edits(
+            kb, ratio_proposal(draft_knowledge(kb), finding.code, "no", "gout", 0.9), user=None, reason="A trial"
+        )
     go_live(kb)
     return kb
 

@@ -12,10 +12,11 @@ from django.utils import timezone
 
 from inference.errors import Refusal
 from inference.progress import Progress
+from kb.contrasts import keep_impact, keep_parts
 from kb.evaluations import bring_up_to_date
 from kb.learning import draft_knowledge
 from kb.models import Job, KnowledgeBase, Upload
-from kb.validations import keep_impact, prepare
+from kb.validations import prepare, version_of
 
 logger = logging.getLogger(__name__)
 
@@ -35,8 +36,11 @@ def _upload(job: Job, progress: Progress) -> None:
 
 
 def _validate(job: Job, progress: Progress) -> None:
-    prepare(job.kb, job.kb.snapshots.filter(number=job.number).first(), progress)
-    keep_impact(job.kb)
+    snapshot = job.kb.snapshots.filter(number=job.number).first()
+    prepare(version := version_of(job.kb, snapshot), progress)
+    if snapshot:
+        keep_parts(snapshot, version)
+    keep_impact(version_of(job.kb) if snapshot else version)
 
 
 def forget_old_uploads() -> None:

@@ -1,19 +1,16 @@
 """Cross-validated predictions for the learning cases, prepared by the worker and kept ready in memory."""
 
 import json
-from dataclasses import asdict
-from functools import lru_cache
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 import numpy as np
 from django.db import transaction
-from django.db.models import QuerySet
 
-from evaluation.comparison import Difference
-from evaluation.impact import Baseline, Impact
+from evaluation.impact import Baseline
 from inference.authored import Authored
 from inference.cross_validation import FOLDS, CrossValidation, folds_of
-from inference.document import authored_content, digest
+from inference.document import digest
 from inference.learned_document import learned_from_part, learned_to_part
 from inference.progress import Progress, no_progress
 from inference.vocabulary import Vocabulary
@@ -28,32 +25,38 @@ from kb.snapshots import knowledge_of
 MOST_KEPT = 6
 
 
-def _version(kb: KnowledgeBase, snapshot: Snapshot | None) -> Authored:
-    return knowledge_of(snapshot).authored if snapshot else authored_of(kb)
+@dataclass(frozen=True)
+class Version:
+    """The draft or a snapshot, and the learning cases, as they were when they were read."""
+
+    kb: KnowledgeBase
+    snapshot: Snapshot | None
+    authored: Authored
+    cases: CaseSet
+
+    def with_snapshot(self, snapshot: Snapshot) -> "Version":
+        return replace(self, snapshot=snapshot, authored=knowledge_of(snapshot).authored)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A snapshot that learned from today's cases shares its folds with a draft that does."""
+        own = fingerprint_of(self.authored, self.cases)
+        # The stored arrays have a column for every finding, also for one that learning passes over.
+        columns = [(f.code, f.kind, list(f.answer_by_code)) for f in self.authored.vocabulary.findings]
+        return digest([LAYOUT, own, self.snapshot.learning.fingerprint if self.snapshot else own, columns])
+
+    def stored(self) -> int | None:
+        """The key of its cross-validation. None until the worker has prepared that."""
+        return self.kb.validations.filter(fingerprint=self.fingerprint).values_list("pk", flat=True).first()
+
+    def baseline(self) -> Baseline | None:
+        pk = self.stored()
+        return None if pk is None else _baseline(self.fingerprint, pk, self.authored)
 
 
-def _fingerprint(authored: Authored, cases: CaseSet, snapshot: Snapshot | None) -> str:
-    """A snapshot that learned from today's cases shares its folds with a draft that does."""
-    own = fingerprint_of(authored, cases)
-    # The stored arrays have a column for every finding, also for one that learning passes over.
-    columns = [(f.code, f.kind, list(f.answer_by_code)) for f in authored.vocabulary.findings]
-    return digest([LAYOUT, own, snapshot.learning.fingerprint if snapshot else own, columns])
-
-
-def _stored(kb: KnowledgeBase, draft: Authored, cases: CaseSet) -> QuerySet[Validation]:
-    return kb.validations.filter(fingerprint=_fingerprint(draft, cases, None))
-
-
-def baseline(kb: KnowledgeBase, snapshot: Snapshot | None = None) -> Baseline | None:
-    """For the draft or a snapshot, on today's learning cases. None until the worker has prepared it."""
-    return _ready(kb, snapshot, case_sets(kb)[LEARNING])
-
-
-def _ready(kb: KnowledgeBase, snapshot: Snapshot | None, cases: CaseSet) -> Baseline | None:
-    authored = _version(kb, snapshot)
-    fingerprint = _fingerprint(authored, cases, snapshot)
-    pk = kb.validations.filter(fingerprint=fingerprint).values_list("pk", flat=True).first()
-    return None if pk is None else _baseline(fingerprint, pk, authored)
+def version_of(kb: KnowledgeBase, snapshot: Snapshot | None = None) -> Version:
+    authored = knowledge_of(snapshot).authored if snapshot else authored_of(kb)
+    return Version(kb, snapshot, authored, case_sets(kb)[LEARNING])
 
 
 @lru_cache(maxsize=4)
@@ -69,35 +72,10 @@ def _opened(fingerprint: str, pk: int, vocabulary: Vocabulary) -> CrossValidatio
     )
 
 
-def kept_impact(kb: KnowledgeBase, live: Snapshot) -> Impact | None:
-    """The draft in place of the live snapshot, if the worker has worked that out since either changed."""
-    draft = authored_of(kb)
-    found = _kept(_stored(kb, draft, case_sets(kb)[LEARNING])).get(_pair(draft, live))
-    return Impact(**found | {"difference": Difference(**found["difference"])}) if found else None
-
-
-def keep_impact(kb: KnowledgeBase) -> None:
-    if kb.live is None:
+def prepare(version: Version, progress: Progress = no_progress) -> None:
+    if version.stored():
         return
-    cases = case_sets(kb)[LEARNING]
-    if draft := _ready(kb, None, cases):
-        row, pair = _stored(kb, draft.authored, cases), _pair(draft.authored, kb.live)
-        if pair not in _kept(row) and (live := _ready(kb, kb.live, cases)):
-            row.update(impacts={pair: asdict(draft.against(live))})
-
-
-def _kept(row: QuerySet[Validation]) -> dict[str, Any]:
-    return row.values_list("impacts", flat=True).first() or {}
-
-
-def _pair(draft: Authored, live: Snapshot) -> str:
-    return digest([authored_content(draft), live.pk])
-
-
-def prepare(kb: KnowledgeBase, snapshot: Snapshot | None = None, progress: Progress = no_progress) -> None:
-    if baseline(kb, snapshot):
-        return
-    authored = _version(kb, snapshot)
+    kb, snapshot, authored = version.kb, version.snapshot, version.authored
     [cases], read = load_cases(kb, LEARNING, [authored.vocabulary])
     usable = np.ones(len(cases), bool)
     if snapshot:
@@ -113,6 +91,6 @@ def prepare(kb: KnowledgeBase, snapshot: Snapshot | None = None, progress: Progr
         # These rows copy the cases, so none may be stored once the cases have changed.
         if KnowledgeBase.objects.locked().filter(pk=kb.pk) and read == case_sets(kb)[LEARNING]:
             stored = {"cases": arrays, "folds": folds}
-            kb.validations.get_or_create(fingerprint=_fingerprint(authored, read, snapshot), defaults=stored)
+            kb.validations.get_or_create(fingerprint=replace(version, cases=read).fingerprint, defaults=stored)
         old = kb.validations.order_by("-pk").values_list("pk", flat=True)[MOST_KEPT:]
         kb.validations.filter(pk__in=list(old)).only("pk").delete()

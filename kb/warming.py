@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from kb.models import Change, KnowledgeBase
 from kb.snapshots import knowledge_of
-from kb.validations import baseline
+from kb.validations import version_of
 
 
 def warm_up() -> None:
@@ -26,5 +26,5 @@ def warm_up() -> None:
 def _warm_previews() -> None:
     """Those of the knowledge base that was last worked on. The first would otherwise predict every case."""
     with closing(connection):
-        if (latest := Change.objects.first()) and (ready := baseline(latest.kb)):
+        if (latest := Change.objects.first()) and (ready := version_of(latest.kb).baseline()):
             _ = ready.tally  # which it keeps, with its predictions

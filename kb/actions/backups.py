@@ -21,7 +21,7 @@ from kb.databases import hold_off_writers, is_behind, is_set_up, migrate_file, r
 from kb.models import Backup, Change, KnowledgeBase, Secret
 
 # No backup holds these tables, so a restore empties them. Only the secret key stays as it is.
-PASSING = ("django_session", "kb_job", "kb_upload", "kb_validation", "axes_accessattempt", "kb_secret")
+PASSING = ("django_session", "kb_job", "kb_upload", "kb_validation", "kb_contrast", "axes_accessattempt", "kb_secret")
 UNFINISHED = ".unfinished-"
 
 

@@ -7,10 +7,12 @@ from inference.errors import Refusal
 from inference.progress import Progress, no_progress
 from kb import jobs
 from kb.actions.writing import record, writing
+from kb.contrasts import want_parts
 from kb.draft import authored_of
 from kb.learning import ensure_learning, knowledge_from
 from kb.models import Job, KnowledgeBase, Learning, Snapshot
 from kb.roles import Actor, name_of, require
+from kb.snapshots import knowledge_of
 
 
 def take_snapshot(kb: KnowledgeBase, *, user: Actor, note: str = "", progress: Progress = no_progress) -> Snapshot:
@@ -24,7 +26,12 @@ def take_snapshot(kb: KnowledgeBase, *, user: Actor, note: str = "", progress: P
         learning = ensure_learning(kb, authored)
         origin = Origin(code=kb.code, name=kb.name, number=next_number(kb), note=note.strip())
         document = to_document(knowledge_from(authored, learning), origin)
-        return store_snapshot(kb, user, json.dumps(document), document["hash"], learning, origin.note)
+        previous = kb.snapshots.first()
+        snapshot = store_snapshot(kb, user, json.dumps(document), document["hash"], learning, origin.note)
+        if previous and knowledge_of(previous).authored.edits != authored.edits:
+            want_parts(previous, snapshot)  # the comparison that is likeliest to be opened
+            jobs.request(kb, Job.Kind.VALIDATE, number=snapshot.number)
+        return snapshot
 
 
 def next_number(kb: KnowledgeBase) -> int:

@@ -51,6 +51,7 @@ def cases_changed(kb: KnowledgeBase, user: Actor, subject: str, **details: Any) 
     """Whatever copies the cases as they were goes, and whatever follows from them is redone."""
     record(kb, user, "cases", subject, **details)
     kb.validations.only("pk").delete()
+    kb.contrasts.all().delete()
     Undo.objects.filter(kb=kb).only("pk").delete()
     jobs.request(kb, *jobs.AFTER_CASES)
 

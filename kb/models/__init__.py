@@ -4,7 +4,7 @@ from kb.models.feedback import Feedback
 from kb.models.history import Change
 from kb.models.installation import Backup, Secret
 from kb.models.knowledge_base import KnowledgeBase
-from kb.models.snapshots import Evaluation, Learning, Publication, Review, Snapshot, Validation
+from kb.models.snapshots import Contrast, Evaluation, Learning, Publication, Review, Snapshot, Validation
 from kb.models.vocabulary import Answer, Diagnosis, Finding
 from kb.models.work import Job, Undo, Upload
 
@@ -13,6 +13,7 @@ __all__ = [
     "Backup",
     "Case",
     "Change",
+    "Contrast",
     "Diagnosis",
     "Edit",
     "Evaluation",

@@ -31,13 +31,29 @@ class Validation(models.Model):
     fingerprint = models.CharField(max_length=64)
     cases = models.BinaryField()
     folds = models.TextField()
-    impacts = JSONText(default=dict)  # of the draft against the live snapshot, under a digest of the two
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["kb", "fingerprint"], name="one_validation_per_fingerprint")]
 
     def __str__(self) -> str:
         return self.fingerprint
+
+
+class Contrast(models.Model):
+    """Cross-validated figures for one version against another. They hold while the fingerprint does."""
+
+    kb = models.ForeignKey(KnowledgeBase, models.CASCADE, related_name="contrasts")
+    # Of two snapshots. Both are 0 for the draft against the live one.
+    number = models.PositiveIntegerField()
+    against = models.PositiveIntegerField()
+    fingerprint = models.CharField(max_length=64, blank=True)
+    figures = JSONText(default=dict)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["kb", "number", "against"], name="one_contrast_per_pair")]
+
+    def __str__(self) -> str:
+        return f"{self.number} against {self.against}"
 
 
 class SnapshotManager(models.Manager["Snapshot"]):

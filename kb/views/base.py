@@ -19,10 +19,10 @@ from inference.syntax import Mistake
 from kb import jobs
 from kb.draft import authored_of
 from kb.learning import current_learning, knowledge_from
-from kb.models import Job, KnowledgeBase, Snapshot
+from kb.models import Job, KnowledgeBase
 from kb.navigation import enter
 from kb.roles import require
-from kb.validations import baseline
+from kb.validations import version_of
 
 View = Callable[..., HttpResponseBase]
 
@@ -77,9 +77,9 @@ def learned_draft(kb: KnowledgeBase) -> Knowledge:
     return knowledge_from(authored, learning)
 
 
-def ready_baseline(kb: KnowledgeBase, snapshot: Snapshot | None = None) -> Baseline:
-    if (ready := baseline(kb, snapshot)) is None:
-        raise Waiting(Job.Kind.VALIDATE, snapshot.number if snapshot else 0)
+def ready_baseline(kb: KnowledgeBase) -> Baseline:
+    if (ready := version_of(kb).baseline()) is None:
+        raise Waiting(Job.Kind.VALIDATE)
     return ready
 
 

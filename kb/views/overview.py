@@ -7,10 +7,11 @@ from django.shortcuts import render
 
 from kb import jobs
 from kb.case_sets import visible_cases
-from kb.models import KnowledgeBase
+from kb.contrasts import kept_impact
+from kb.models import Job, KnowledgeBase
 from kb.status import status_of
-from kb.validations import kept_impact
-from kb.views.base import Request, kb_page, page, ready_baseline
+from kb.validations import version_of
+from kb.views.base import Request, Waiting, kb_page, page
 
 
 @kb_page("kb.view_knowledgebase")
@@ -38,7 +39,9 @@ def progress(request: Request, kb: KnowledgeBase, kind: str, number: int) -> Htt
 
 @kb_page("kb.view_knowledgebase")
 def draft_impact(request: Request, kb: KnowledgeBase) -> HttpResponse:
-    impact = kb.live and (kept_impact(kb, kb.live) or ready_baseline(kb).against(ready_baseline(kb, kb.live)))
+    impact = kb.live and kept_impact(kb, kb.live)
+    if kb.live and not impact:
+        raise Waiting(Job.Kind.VALIDATE, 0 if version_of(kb, kb.live).stored() else kb.live.number)
     return render(
         request,
         "kb/parts/impact.html",

@@ -14,6 +14,7 @@ from kb.actions.importing import import_cases
 from kb.actions.publishing import publish, request_review
 from kb.actions.snapshots import take_snapshot
 from kb.actions.uploads import ask_for_preview
+from kb.contrasts import want_parts
 from kb.draft import authored_of
 from kb.files.choices import Choices
 from kb.files.writing import file_bytes
@@ -87,6 +88,7 @@ def furnish(kb, text, number=1):
     send_feedback(snapshot, user=user, comment=text, answers={"fever": "yes"}, note=text)
     upload = kb.uploads.create(user=user, name=f"{own}.csv", data=data)
     ask_for_preview(upload, Choices())
+    want_parts(kb.snapshots.get(number=1), snapshot)
     jobs.request(kb, Job.Kind.VALIDATE, number=snapshot.number)
     work()
     return user

@@ -46,6 +46,27 @@ def test_a_comparison_leads_to_the_edit_and_to_the_diagnosis(versions, visitor):
     assert abs(rule.change) < weight.change / 10
 
 
+def test_the_edits_are_listed_while_their_parts_are_worked_out_and_new_cases_renew_them(
+    clinic, versions, visitor, command, saved
+):
+    engineer, backwards = visitor("Knowledge engineer"), "/kb/clinic/snapshots/compare/2/1/edits/"
+
+    def parts(address):
+        waiting = engineer.get(address).text
+        assert "<progress" in waiting
+        assert "likelihood ratio 2000" in waiting
+        work()
+        return engineer.get(address).context
+
+    [(_, weight), _] = engineer.get(COMPARE + "edits/").context["rows"]
+    [(_, removed), _] = parts(backwards)["rows"]
+    assert (removed.verdict, removed.moved) == ("better", weight.moved)
+    cases = engineer.get(backwards).context["cases"]
+    command("import_cases", "clinic", saved("case_id,diagnoses,split,stiffness\nnew,ra,learning,yes\n"))
+    renewed = parts(COMPARE + "edits/")
+    assert (renewed["cases"], renewed["rows"][0][1].moved) == (cases + 1, weight.moved + 1)
+
+
 def test_changes_are_split_by_kind(clinic, versions, visitor, command, saved):
     command("import_cases", "clinic", saved("case_id,diagnoses,split,rash\nnew,ra,learning,yes\n"), "--create")
     KnowledgeBase.objects.update(method="classical")

@@ -13,7 +13,7 @@ from kb.actions.edits import stamp
 from kb.case_sets import load_cases
 from kb.draft import authored_of
 from kb.packed_cases import packed, unpacked
-from kb.validations import kept_impact
+from kb.validations import version_of
 from tests.made_up import clinic_csv
 from tests.site.helpers import add_rule, override, work
 
@@ -150,22 +150,22 @@ def test_the_draft_is_compared_with_the_live_snapshot_also_when_only_cases_chang
     assert impact().difference.verdict == "worse"
 
 
-def test_the_workers_comparison_is_the_pages_own_and_never_outlives_an_edit(clinic, expert, command):
+def test_the_drafts_comparison_is_left_to_the_worker_and_never_outlives_an_edit(clinic, expert, command):
     def shown():
-        return expert.get("/kb/clinic/impact/", headers=BY_HTMX).context["impact"]
+        return expert.get("/kb/clinic/impact/", headers=BY_HTMX)
 
     for number, rule in enumerate(["if fever then exclude gout", "if age_at_onset < 40 then multiply gout by 3"], 1):
         command("snapshot", "clinic")
         command("publish", "clinic", number, "--waiver", "A trial")
         work()
         clinic.refresh_from_db()
-        assert kept_impact(clinic, clinic.live).difference.verdict == "same"
+        assert shown().context["impact"].difference.verdict == "same"
         add_rule(clinic, rule)
-        assert kept_impact(clinic, clinic.live) is None
-        at_once = shown()
+        assert "<progress" in shown().text
         work()
-        assert at_once.touched > 0
-        assert kept_impact(clinic, clinic.live) == shown() == at_once
+        previewed = version_of(clinic, clinic.live).baseline().impact(authored_of(clinic)).difference
+        assert previewed.moved > 0
+        assert astuple(shown().context["impact"].difference) == pytest.approx(astuple(previewed))
 
 
 def test_stored_cases_open_as_they_were():
