@@ -74,18 +74,16 @@ def _read(finding: Finding, column: pd.Series, answers: Floats) -> None:
         for extreme in (np.fmin, np.fmax):
             read_value(finding, float(extreme.reduce(answers, initial=np.nan)))
         return
-    if finding.is_number and bool in set(map(type, column)):
-        raise Refusal("True and false are not numbers.")
-    read: dict[object, float] = {}
     for block, codes, values in _coded(column, cells):
+        read = [np.nan] * (len(values) + 1)
         for code, value in enumerate(values):
             try:
-                if value not in read and (isinstance(value, str) or not pd.isna(value)):
-                    read[value] = read_value(finding, value)
+                if isinstance(value, str) or pd.isna(value) is not True:
+                    read[code] = read_value(finding, value)
             except Refusal:
                 if code in codes:
                     raise
-        np.array([*(read.get(value, np.nan) for value in values), np.nan]).take(codes, out=answers[block], mode="wrap")
+        np.array(read, float).take(codes, out=answers[block], mode="wrap")
 
 
 def _coded(column: pd.Series, cells: Any) -> Iterator[tuple[slice, NDArray[Any], list[Any]]]:
@@ -98,24 +96,28 @@ def _coded(column: pd.Series, cells: Any) -> Iterator[tuple[slice, NDArray[Any],
     elif kind == "i" and cells.min(initial=0) == 0 and (highest := cells.max(initial=0)) < SMALL_CODES:
         yield slice(None), cells, list(range(highest + 1))
     elif kind == "O":
-        yield from ((block, *_by_identity(cells[block])) for block in blocks(len(cells), ROWS_AT_A_TIME))
+        for block in blocks(len(cells), ROWS_AT_A_TIME):
+            yield block, *_by_identity(cells[block])
     else:
         yield slice(None), *_by_value(column)
 
 
 def _by_value(cells: Any) -> tuple[NDArray[Any], list[Any]]:
+    if cells.dtype == object and pd.api.types.infer_dtype(cells).startswith("mixed"):
+        return np.arange(len(cells)), list(cells)  # each for itself: True equals 1, and a list has no hash
     codes, values = pd.factorize(cells)
     return codes, values.tolist()
 
 
 def _by_identity(cells: NDArray[np.object_]) -> tuple[NDArray[Any], list[Any]]:
     """A column from a file holds the same few objects many times, and addresses are quicker to compare than texts."""
-    addresses, values = np.frombuffer(cells.tobytes(), np.intp), list[Any]()
-    codes, is_left = np.zeros(len(cells), np.int8), np.ones(len(cells), bool)
+    addresses, values = np.frombuffer(cells.tobytes(), np.intp), [cells[0]]
+    is_left = addresses != addresses[0]
+    codes, ones_left = is_left.astype(np.int8), is_left.view(np.int8)
     while is_left[first := is_left.argmax()]:
         if len(values) == FEW_OBJECTS:
             return _by_value(cells)
         values.append(cells[first])
         is_left &= addresses != addresses[first]
-        codes += is_left.view(np.int8)
+        codes += ones_left
     return codes, values

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from inference.arrays import Flags, Floats, Indices, blocks
+from inference.arrays import Floats, Indices, blocks
 from inference.grid import Grid
 
 FEW_TERMS = 10_000  # are looked up sooner than a matrix is made
@@ -32,9 +32,8 @@ class Given:
         if cells.size * table.shape[1] <= FEW_TERMS:
             return _looked_up(table, cells, values)
         narrow, findings, wide = self.grid.by_width
-        if values is None:
-            marks = self._marks.astype(float)
-        else:
+        marks = self._marks
+        if values is not None:
             marks = values[findings]
             marks *= self._marks
         sums: Floats = (table[narrow].T @ marks).T
@@ -43,10 +42,10 @@ class Given:
         return sums
 
     @cached_property
-    def _marks(self) -> Flags:
-        """Narrow cells × patients: whether it is the patient's answer."""
+    def _marks(self) -> Floats:
+        """Narrow cells × patients: 1 at the patient's answers, and 0 elsewhere."""
         narrow, findings, _ = self.grid.by_width
-        marks: Flags = self.cells.T[findings] == narrow[:, None].astype(np.int32)
+        marks: Floats = (self.cells.T[findings] == narrow[:, None].astype(np.int32)).astype(float)
         return marks
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from inference.arrays import Floats, log_odds, logistic, normalised
+from inference.arrays import Floats, Real, log_odds, logistic, normalised
 from inference.given import Given
 from inference.grid import Grid
 from inference.rivals import Rivals, rival_shares
@@ -36,6 +36,14 @@ class Model:
     def padded_weights(self) -> Floats:
         return with_blank_row(self.weights)
 
+    @cached_property
+    def prior_log_odds(self) -> Floats:
+        return log_odds(self.prior)
+
+    @cached_property
+    def rival_shares(self) -> Real:
+        return rival_shares(self.prior)
+
     def probabilities(self, answers: Floats, rules: Floats) -> Floats:
         """Patients × states. `rules` adds to each state's log odds; minus infinity excludes it."""
         given = Given.on(self.grid, answers)
@@ -46,10 +54,10 @@ class Model:
         return self.explained(self.contributions(given), rules, given)
 
     def explained(self, each: Floats, rules: Floats, given: Given) -> Explanation:
-        shares, rivalry = rival_shares(self.prior), self.rivalry(given)
+        shares, rivalry = self.rival_shares, self.rivalry(given)
         against = rivalry[:, None] * Rivals.of(each, shares).score
         together = rivalry * Rivals.of(self.contest(each.sum(axis=1), rules), shares).score
-        return Explanation(log_odds(self.prior), each - against, against.sum(axis=1) - together, rules)
+        return Explanation(self.prior_log_odds, each - against, against.sum(axis=1) - together, rules)
 
     def score_variances(self, answers: Floats) -> Floats:
         """Patients × states: how unsure each state's score is, from its prior and the answers' weights."""
@@ -87,7 +95,7 @@ class IndependentModel(Model):
         return np.zeros((len(given.cells), len(self.prior)))
 
     def finish(self, evidence: Floats, rules: Floats, given: Given) -> Floats:
-        return logistic(log_odds(self.prior) + evidence + rules)
+        return logistic(self.prior_log_odds + evidence + rules)
 
 
 def with_blank_row(table: Floats) -> Floats:

@@ -5,14 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from inference.arrays import Floats, log_odds, logistic
+from inference.arrays import Floats, logistic
 from inference.authored import Authored
 from inference.calibrated.parameters import Calibration, completeness, discounts
 from inference.given import Given
 from inference.learned import Learned
 from inference.model import Model, with_blank_row
 from inference.overrides import Overriding
-from inference.rivals import Rivals, rival_shares
+from inference.rivals import Rivals
 
 # Diagnoses that may occur together do not make each other certain by being excluded: an excluded
 # rival leaves behind this much of its prior share, whatever spoke for it.
@@ -53,11 +53,12 @@ class CoexistingModel(CalibratedModel):
         return 1 + np.outer(self.calibration.rivalry - 1, self.completeness(given)).T
 
     def contest(self, evidence: Floats, rules: Floats) -> Floats:
-        return np.where(np.isneginf(rules), np.minimum(evidence, LEFT_BY_EXCLUSION), evidence + rules)
+        standing = evidence + rules
+        return np.minimum(evidence, LEFT_BY_EXCLUSION, out=standing, where=rules == -np.inf)
 
     def finish(self, evidence: Floats, rules: Floats, given: Given) -> Floats:
-        rivals = Rivals.of(self.contest(evidence, rules), rival_shares(self.prior))
-        return logistic(log_odds(self.prior) + evidence + rules - self.rivalry(given) * rivals.score)
+        rivals = Rivals.of(self.contest(evidence, rules), self.rival_shares)
+        return logistic(self.prior_log_odds + evidence + rules - self.rivalry(given) * rivals.score)
 
 
 def calibrated(learned: Learned, prior: Floats, authored: Authored) -> Model:

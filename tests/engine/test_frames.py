@@ -44,6 +44,10 @@ def test_a_whole_number_is_an_answers_code_and_not_its_position(dtype):
     np.testing.assert_array_equal(read("grade", pd.Series([10, 1], dtype=dtype)), [1, 0])
 
 
+def test_numbers_and_text_may_share_a_column_as_they_do_in_a_spreadsheet():
+    np.testing.assert_array_equal(read("age", [*range(50), "?", "7,5", None]), [*range(50), BLANK, 7.5, BLANK])
+
+
 def test_a_category_that_nobody_has_is_not_refused():
     np.testing.assert_array_equal(read("fever", pd.Categorical(["yes", None], ["perhaps", "yes"])), [1, BLANK])
 
@@ -55,7 +59,12 @@ def test_a_category_that_nobody_has_is_not_refused():
         ("fever", pd.Series([pd.NA, *["yes"] * 100, "perhaps"], dtype="string"), "perhaps"),
         ("grade", [1, 2, 3], "“2” is not an answer"),
         ("grade", [1, -1], "“-1” is not an answer"),
-        ("age", pd.Series([1, True], dtype=object), "True and false"),
+        ("age", pd.Series([1, True], dtype=object), "“True” is not a number"),
+        ("age", pd.Series([*range(50), True], dtype=object), "“True” is not a number"),
+        ("age", [False, True], "“False” is not a number"),
+        ("grade", pd.Series([1, True], dtype=object), "“True” is not an answer"),
+        ("fever", ["yes", ["yes", "no"]], "is not an answer"),
+        ("age", [[at, at] for at in range(50)], "is not a number"),
         ("age", pd.to_timedelta([5], unit="ns"), "not a number"),
         ("age", pd.Categorical([1, 200]), "above the highest"),
     ],
