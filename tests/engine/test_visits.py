@@ -10,6 +10,8 @@ from evaluation.measures import log_loss
 from evaluation.report import evaluate
 from inference.cases import Cases
 from inference.cross_validation import CrossValidation
+from inference.edits import Reported
+from inference.knowledge import Knowledge
 from inference.settings import METHODS
 from inference.uncertainty import uncertain
 from inference.vocabulary import Diagnosis, Finding, Vocabulary
@@ -21,13 +23,25 @@ def visiting(cases, times):
     return replace(cases.take(rows), ids=[f"v{at:05}" for at in range(len(rows))], patient_keys=rows)
 
 
+STUDY = [
+    Reported(source="A study", diagnosis="gout", count=20, patients=100.0),
+    Reported(source="A study", diagnosis="gout", finding="fever", answer="yes", count=12, patients=20.0),
+    Reported(source="A study", diagnosis="", finding="fever", answer="yes", count=8, patients=80.0),
+]
+
+
+@pytest.mark.parametrize("literature", [[], STUDY])
 @pytest.mark.parametrize("method", METHODS)
-def test_seeing_every_patient_four_times_teaches_nothing_more(method):
+def test_seeing_every_patient_four_times_teaches_nothing_more(method, literature):
+    def knowing(seen):
+        local = knowledge_of(seen, words, method=method)
+        return Knowledge(local.authored.with_edits(literature), local.learned)
+
     cases, others = cases_of(list(patients(120))), cases_of(list(patients(100, seed=1))).answers
     # An expert's bands, since a quantile of repeated values can fall one value further on.
     age, *rest = VOCABULARY.findings
     words = replace(VOCABULARY, findings=(replace(age, cuts=(16.0, 30.0, 50.0)), *rest))
-    once, again = (uncertain(knowledge_of(seen, words, method=method), others) for seen in (cases, visiting(cases, 4)))
+    once, again = (uncertain(knowing(seen), others) for seen in (cases, visiting(cases, 4)))
     assert again.probability == pytest.approx(once.probability, abs=1e-5)
     assert again.log_odds_deviation == pytest.approx(once.log_odds_deviation, rel=1e-4)
 
