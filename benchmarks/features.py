@@ -86,6 +86,10 @@ def actions(kb: KnowledgeBase, cases: Path) -> Iterator[Feature]:
     def preview(page: str, **typed: str) -> None:
         request(f"{here}{page}/preview/", typed, "95% interval")
 
+    def opening(turn: int) -> None:
+        forget_opened()
+        request(f"{here}weights/preview/", weight(turn) | {"value": ""})
+
     def snapshot(turn: int) -> None:
         address = administrator().post(f"{here}snapshots/take/")["Location"]
         work()
@@ -98,6 +102,7 @@ def actions(kb: KnowledgeBase, cases: Path) -> Iterator[Feature]:
         request(address, expect="0 changed")
 
     yield "An answer on the consult page", answer, 100
+    yield "An editor's empty preview, with nothing in memory", opening, 3
     yield "Preview of an override", lambda turn: preview("weights", **weight(turn)), 20
     yield "Preview of a prior", lambda turn: preview("weights", diagnosis="gout", value=str(1 + turn)), 20
     yield "Preview of a rule", lambda turn: preview("rules", text=f"if age < {20 + 3 * turn} then exclude gout"), 20

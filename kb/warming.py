@@ -20,11 +20,16 @@ def warm_up() -> None:
             knowledge_of(kb.live).model()
     connection.close()
     gc.freeze()  # so that no later collection pauses a page to walk through all of it
-    threading.Thread(target=_warm_previews, daemon=True).start()
+    threading.Thread(target=_warm_latest, daemon=True).start()
 
 
-def _warm_previews() -> None:
-    """Those of the knowledge base that was last worked on. The first would otherwise predict every case."""
+def _warm_latest() -> None:
     with closing(connection):
-        if (latest := Change.objects.first()) and (ready := version_of(latest.kb).baseline()):
-            _ = ready.tally  # which it keeps, with its predictions
+        if latest := Change.objects.first():
+            warm_previews(latest.kb)
+
+
+def warm_previews(kb: KnowledgeBase) -> None:
+    """Before anything is typed, since a draft's first preview would otherwise predict every case twice."""
+    if ready := version_of(kb).baseline():
+        _ = ready.known, ready.tally  # which it keeps, with its predictions

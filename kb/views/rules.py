@@ -22,6 +22,7 @@ from kb.models import KnowledgeBase
 from kb.proposals import rule_proposal
 from kb.views.base import Request, download, kb_page, mistake_in, page, ready_baseline
 from kb.views.edit_forms import not_saved
+from kb.warming import warm_previews
 
 MOST_CASES_LISTED = 200
 
@@ -85,6 +86,8 @@ def preview(request: Request, kb: KnowledgeBase) -> HttpResponse:
                 "headers": headers,
                 "cases": cases,
             }
+        else:
+            warm_previews(kb)
     except Refusal as refusal:
         context |= mistake_in(typed["text"], refusal)
     return render(request, "kb/rules/preview.html", context)

@@ -18,6 +18,7 @@ from kb.draft import authored_of
 from kb.models import KnowledgeBase
 from kb.proposals import Proposal, accuracy_proposal, prior_proposal, ratio_proposal, read_percentage
 from kb.views.base import Request, kb_page, learned_draft, ready_baseline
+from kb.warming import warm_previews
 from kb.weight_tables import WeightRow, prior_row
 
 SAVED = {"HX-Trigger": "saved"}
@@ -78,6 +79,8 @@ def preview(request: Request, kb: KnowledgeBase) -> HttpResponse:
         if proposal := _proposal(knowledge, request.POST):
             edited = proposal.applied_to(knowledge.authored)
             context = {"impact": ready_baseline(kb).impact(edited), "put": proposal.put}
+        else:
+            warm_previews(kb)
     except Refusal as refusal:
         context = {"problems": refusal.problems}
     return render(request, "kb/weights/preview.html", context)
