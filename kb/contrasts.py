@@ -3,9 +3,12 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from django.db import transaction
+
 from evaluation.comparison import Difference
 from evaluation.impact import Impact
 from inference.document import authored_content, digest
+from inference.progress import Progress
 from kb.models import KnowledgeBase, Snapshot
 from kb.validations import Version, version_of
 from kb.version_changes import contribution, version_changes
@@ -22,7 +25,9 @@ def keep_impact(draft: Version) -> None:
         return
     if (now := draft.baseline()) and (then := draft.with_snapshot(live).baseline()):
         kept = {"fingerprint": pair, "figures": asdict(now.against(then))}
-        draft.kb.contrasts.update_or_create(number=0, against=0, defaults=kept)
+        with transaction.atomic():
+            if draft.lock_if_current():
+                draft.kb.contrasts.update_or_create(number=0, against=0, defaults=kept)
 
 
 def _pair(draft: Version, live: Snapshot) -> str:
@@ -46,12 +51,15 @@ def kept_parts(before: Snapshot, after: Snapshot) -> Parts | None:
     return Parts(found["cases"], [part and Difference(**part) for part in found["each"]]) if found else None
 
 
-def keep_parts(after: Snapshot, version: Version) -> None:
+def keep_parts(after: Snapshot, version: Version, progress: Progress) -> None:
     kb = after.kb
     for wanted in kb.contrasts.filter(number=after.number).exclude(fingerprint=version.fingerprint):
         if baseline := version.baseline():
             changes = version_changes(kb.snapshots.get(number=wanted.against), after).edits
-            parts = Parts(len(baseline.scored), [contribution(change, baseline) for change in changes])
+            parts = Parts(len(baseline.scored), [])
+            for change in changes:
+                progress(len(parts.each) / len(changes))
+                parts.each.append(contribution(change, baseline))
             kb.contrasts.filter(pk=wanted.pk).update(fingerprint=version.fingerprint, figures=asdict(parts))
 
 

@@ -38,9 +38,9 @@ def _upload(job: Job, progress: Progress) -> None:
 def _validate(job: Job, progress: Progress) -> None:
     snapshot = job.kb.snapshots.filter(number=job.number).first()
     prepare(version := version_of(job.kb, snapshot), progress)
-    if snapshot:
-        keep_parts(snapshot, version)
     keep_impact(version_of(job.kb) if snapshot else version)
+    if snapshot:
+        keep_parts(snapshot, version, progress)
 
 
 def forget_old_uploads() -> None:
@@ -81,7 +81,8 @@ def awaited(kb: KnowledgeBase, kind: str, number: int = 0) -> Job:
 
 def run_next(kinds: Collection[str] = WORK) -> bool:
     """Do one job. False if there was none."""
-    for job in sorted(_due().filter(kind__in=kinds).order_by("pk"), key=lambda job: list(WORK).index(job.kind)):
+    due = _due().filter(kind__in=kinds).order_by("pk")
+    for job in sorted(due, key=lambda job: (list(WORK).index(job.kind), job.number > 0)):  # drafts first
         if claimed := _claim(job):
             _run(claimed)
             return True

@@ -45,6 +45,10 @@ class Version:
         columns = [(f.code, f.kind, list(f.answer_by_code)) for f in self.authored.vocabulary.findings]
         return digest([LAYOUT, own, self.snapshot.learning.fingerprint if self.snapshot else own, columns])
 
+    def lock_if_current(self) -> bool:
+        """In a transaction, before storing what tells of patients: none may be stored once the cases have changed."""
+        return bool(KnowledgeBase.objects.locked().filter(pk=self.kb.pk)) and self.cases == case_sets(self.kb)[LEARNING]
+
     def stored(self) -> int | None:
         """The key of its cross-validation. None until the worker has prepared that."""
         return self.kb.validations.filter(fingerprint=self.fingerprint).values_list("pk", flat=True).first()
@@ -88,9 +92,7 @@ def prepare(version: Version, progress: Progress = no_progress) -> None:
     arrays = packed(cases, validation.fold)
     folds = json.dumps([learned_to_part(learned) for learned in validation.learned])
     with transaction.atomic():
-        # These rows copy the cases, so none may be stored once the cases have changed.
-        if KnowledgeBase.objects.locked().filter(pk=kb.pk) and read == case_sets(kb)[LEARNING]:
-            stored = {"cases": arrays, "folds": folds}
-            kb.validations.get_or_create(fingerprint=replace(version, cases=read).fingerprint, defaults=stored)
+        if (version := replace(version, cases=read)).lock_if_current():
+            kb.validations.get_or_create(fingerprint=version.fingerprint, defaults={"cases": arrays, "folds": folds})
         old = kb.validations.order_by("-pk").values_list("pk", flat=True)[MOST_KEPT:]
         kb.validations.filter(pk__in=list(old)).only("pk").delete()

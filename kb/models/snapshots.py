@@ -43,9 +43,8 @@ class Contrast(models.Model):
     """Cross-validated figures for one version against another. They hold while the fingerprint does."""
 
     kb = models.ForeignKey(KnowledgeBase, models.CASCADE, related_name="contrasts")
-    # Of two snapshots. Both are 0 for the draft against the live one.
-    number = models.PositiveIntegerField()
-    against = models.PositiveIntegerField()
+    number = models.PositiveIntegerField()  # of a snapshot; 0 for the draft
+    against = models.PositiveIntegerField()  # another's number; 0 for the live snapshot
     fingerprint = models.CharField(max_length=64, blank=True)
     figures = JSONText(default=dict)
 

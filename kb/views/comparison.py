@@ -6,7 +6,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from evaluation.comparison import moved_most
 from evaluation.patient import side_by_side
 from inference.cases import answer_array
-from kb import jobs
 from kb.actions.cases import note_held_out_access
 from kb.case_sets import visible_cases
 from kb.contrasts import kept_parts, want_parts
@@ -17,7 +16,7 @@ from kb.models.cases import LEARNING
 from kb.roles import require
 from kb.snapshots import knowledge_of
 from kb.version_changes import version_changes
-from kb.views.base import Request, kb_page, page
+from kb.views.base import Request, Waiting, kb_page, page
 from kb.views.reports import chosen_set, ready_evaluations
 
 MOST_PATIENTS = 15
@@ -59,13 +58,13 @@ def compare(request: Request, kb: KnowledgeBase, a: int, b: int) -> HttpResponse
 @kb_page("kb.compare")
 def edits(request: Request, kb: KnowledgeBase, a: int, b: int) -> HttpResponse:
     before, after = _pair(kb, a, b)
-    changes = version_changes(before, after).edits
     if (parts := kept_parts(before, after)) is None:
         want_parts(before, after)
-        waiting = {"kb": kb, "differences": changes, "job": jobs.awaited(kb, Job.Kind.VALIDATE, b), "asks_again": True}
-        return render(request, "kb/compare/edits_awaited.html", waiting)
-    context = {"rows": list(zip(changes, parts.each, strict=True)), "cases": parts.cases, "snapshot": after}
-    return render(request, "kb/compare/edits.html", context)
+        raise Waiting(Job.Kind.VALIDATE, b)
+    rows = list(zip(version_changes(before, after).edits, parts.each, strict=True))
+    response = render(request, "kb/compare/edits.html", {"rows": rows, "cases": parts.cases, "snapshot": after})
+    response["HX-Retarget"] = "#edits"  # in place of the plain list too, which stood still above the progress bar
+    return response
 
 
 @kb_page("kb.compare")

@@ -21,6 +21,7 @@ def test_from_a_verdict_to_a_patient_and_back_to_the_old_snapshot_in_three_click
 
     page.goto(f"/kb/{code}/snapshots/")
     page.get_by_role("button", name="Compare B against A").click()
+    expect(page.locator("#edits table")).to_contain_text("Its part in log loss")
     expect(page.get_by_text("Snapshot 2 is worse than snapshot 1.")).to_be_visible()
     expect(page.get_by_role("row").filter(has_text="A bad idea")).to_contain_text("worse")
     page.get_by_role("link", name="Open").first.click()

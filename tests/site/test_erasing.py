@@ -2,15 +2,18 @@ import numpy as np
 import pytest
 from django.core.exceptions import PermissionDenied
 
+from evaluation.impact import Baseline
 from inference.errors import Refusal
 from kb import learning
 from kb.actions.cases import delete_cases
 from kb.actions.documents import import_document
 from kb.actions.erasing import erase_cases
 from kb.actions.feedback import send_feedback
+from kb.actions.publishing import publish
 from kb.actions.snapshots import take_snapshot
 from kb.case_sets import case_keys
 from kb.models import Feedback, Learning, Upload
+from tests.site.helpers import work
 
 
 @pytest.fixture
@@ -52,6 +55,20 @@ def test_weights_that_were_being_learned_from_an_erased_case_are_not_stored(clin
     monkeypatch.setattr(learning, "learn", erasing_meanwhile)
     learning.draft_knowledge(clinic)
     assert is_known(case) == [False]
+
+
+def test_a_comparison_that_was_being_made_with_an_erased_case_is_not_stored(clinic, case, monkeypatch):
+    def erasing_meanwhile(draft, live):
+        monkeypatch.undo()
+        erase_cases(clinic, [case.case_id], user=None)
+        return draft.against(live)
+
+    snapshot = take_snapshot(clinic, user=None)
+    work()
+    publish(snapshot, user=None)
+    monkeypatch.setattr(Baseline, "against", erasing_meanwhile)
+    work()
+    assert (clinic.cases.count(), clinic.contrasts.count()) == (239, 0)
 
 
 def test_erasing_a_held_out_case_takes_held_out_access(clinic, person):

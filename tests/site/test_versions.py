@@ -46,15 +46,11 @@ def test_a_comparison_leads_to_the_edit_and_to_the_diagnosis(versions, visitor):
     assert abs(rule.change) < weight.change / 10
 
 
-def test_the_edits_are_listed_while_their_parts_are_worked_out_and_new_cases_renew_them(
-    clinic, versions, visitor, command, saved
-):
+def test_the_worker_finds_the_parts_of_any_pair_and_new_cases_renew_them(clinic, versions, visitor, command, saved):
     engineer, backwards = visitor("Knowledge engineer"), "/kb/clinic/snapshots/compare/2/1/edits/"
 
     def parts(address):
-        waiting = engineer.get(address).text
-        assert "<progress" in waiting
-        assert "likelihood ratio 2000" in waiting
+        assert "<progress" in engineer.get(address).text
         work()
         return engineer.get(address).context
 
