@@ -19,6 +19,7 @@ from inference.vocabulary import CASE_COLUMNS, Finding, Vocabulary
 
 SMALL_CODES = 10  # whole numbers below this serve as their own positions
 ROWS_AT_A_TIME, FEW_OBJECTS = 8192, 16  # `read_csv` makes new objects for each part of a long file
+PLAIN_CELLS = {str, int, float, type(None), type(pd.NA)}
 
 
 def load(path: str | Path) -> Knowledge:
@@ -97,26 +98,30 @@ def _coded(column: pd.Series, cells: Any) -> Iterator[tuple[slice, NDArray[Any],
         yield slice(None), cells, list(range(highest + 1))
     elif kind == "O":
         for block in blocks(len(cells), ROWS_AT_A_TIME):
-            yield block, *_by_identity(cells[block])
+            if (coded := _by_identity(cells[block])) is None:
+                yield slice(block.start, None), *_by_value(cells[block.start :])  # so that each value is read once
+                return
+            yield block, *coded
     else:
         yield slice(None), *_by_value(column)
 
 
 def _by_value(cells: Any) -> tuple[NDArray[Any], list[Any]]:
-    if cells.dtype == object and pd.api.types.infer_dtype(cells).startswith("mixed"):
+    is_mixed = cells.dtype == object and pd.api.types.infer_dtype(cells).startswith("mixed")
+    if is_mixed and not set(map(type, cells)) <= PLAIN_CELLS:
         return np.arange(len(cells)), list(cells)  # each for itself: True equals 1, and a list has no hash
     codes, values = pd.factorize(cells)
     return codes, values.tolist()
 
 
-def _by_identity(cells: NDArray[np.object_]) -> tuple[NDArray[Any], list[Any]]:
+def _by_identity(cells: NDArray[np.object_]) -> tuple[NDArray[Any], list[Any]] | None:
     """A column from a file holds the same few objects many times, and addresses are quicker to compare than texts."""
     addresses, values = np.frombuffer(cells.tobytes(), np.intp), [cells[0]]
     is_left = addresses != addresses[0]
     codes, ones_left = is_left.astype(np.int8), is_left.view(np.int8)
     while is_left[first := is_left.argmax()]:
         if len(values) == FEW_OBJECTS:
-            return _by_value(cells)
+            return None
         values.append(cells[first])
         is_left &= addresses != addresses[first]
         codes += ones_left

@@ -88,6 +88,10 @@ def test_a_long_column_is_read_to_its_end():
         read("fever", [*column, "perhaps"])
 
 
+def test_a_long_column_may_begin_with_few_values_and_go_on_with_many():
+    np.testing.assert_array_equal(read("age", ["?"] * 9000 + [*range(100)]), [BLANK] * 9000 + [*range(100)])
+
+
 def test_renaming_one_results_columns_changes_no_other():
     knowledge, frame = knowledge_of(cases_of(list(patients(60)))), pd.DataFrame({"fever": ["yes"]})
     np.asarray(predict(knowledge, frame).columns)[0] = "renamed"
