@@ -40,6 +40,11 @@ def case_sets_of(kbs: Sequence[KnowledgeBase]) -> dict[int, dict[str, CaseSet]]:
     return found
 
 
+def lock_if_unchanged(kb: KnowledgeBase, name: str, read: CaseSet) -> bool:
+    """In a transaction, before storing what tells of patients: none may be stored once the cases have changed."""
+    return bool(KnowledgeBase.objects.locked().filter(pk=kb.pk)) and case_sets(kb).get(name) == read
+
+
 def visible_cases(user: Actor) -> QuerySet[Case]:
     if not may(user, "kb.view_case"):
         return Case.objects.none()

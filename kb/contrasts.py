@@ -9,7 +9,9 @@ from evaluation.comparison import Difference
 from evaluation.impact import Impact
 from inference.document import authored_content, digest
 from inference.progress import Progress
+from kb.case_sets import lock_if_unchanged
 from kb.models import KnowledgeBase, Snapshot
+from kb.models.cases import LEARNING
 from kb.validations import Version, version_of
 from kb.version_changes import contribution, version_changes
 
@@ -26,7 +28,7 @@ def keep_impact(draft: Version) -> None:
     if (now := draft.baseline()) and (then := draft.with_snapshot(live).baseline()):
         kept = {"fingerprint": pair, "figures": asdict(now.against(then))}
         with transaction.atomic():
-            if draft.lock_if_current():
+            if lock_if_unchanged(draft.kb, LEARNING, draft.cases):
                 draft.kb.contrasts.update_or_create(number=0, against=0, defaults=kept)
 
 

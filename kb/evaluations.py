@@ -13,7 +13,7 @@ from evaluation.report import evaluate
 from inference.arrays import blocks
 from inference.errors import Refusal, quoted, suggestion
 from inference.progress import Progress, no_progress
-from kb.case_sets import case_keys, case_sets, load_cases
+from kb.case_sets import case_keys, case_sets, load_cases, lock_if_unchanged
 from kb.models import Evaluation, KnowledgeBase, Snapshot
 from kb.models.cases import HELD_OUT, LEARNING
 from kb.snapshots import knowledge_of
@@ -64,11 +64,7 @@ def _evaluate(kb: KnowledgeBase, case_set: str, snapshots: list[Snapshot]) -> No
         result: dict[str, Any] = {"fingerprint": read.fingerprint, "summary": summary, "report": report}
         result["predictions"] = predictions.to_bytes()
         with transaction.atomic():
-            # Predictions name their patients, so none may be stored once the cases have changed.
-            is_there = KnowledgeBase.objects.locked().filter(pk=kb.pk) and kb.snapshots.filter(
-                pk=snapshot.pk, hash=snapshot.hash
-            )
-            if not is_there or scored_sets(kb).get(case_set) != read.fingerprint:
+            if not (lock_if_unchanged(kb, case_set, read) and kb.snapshots.filter(pk=snapshot.pk, hash=snapshot.hash)):
                 return
             is_new = not snapshot.evaluations.filter(case_set=case_set, fingerprint=read.fingerprint).exists()
             snapshot.evaluations.update_or_create(case_set=case_set, defaults=result)

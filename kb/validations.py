@@ -14,7 +14,7 @@ from inference.document import digest
 from inference.learned_document import learned_from_part, learned_to_part
 from inference.progress import Progress, no_progress
 from inference.vocabulary import Vocabulary
-from kb.case_sets import CaseSet, case_keys, case_sets, load_cases
+from kb.case_sets import CaseSet, case_keys, case_sets, load_cases, lock_if_unchanged
 from kb.draft import authored_of
 from kb.learning import fingerprint_of
 from kb.models import KnowledgeBase, Snapshot, Validation
@@ -44,10 +44,6 @@ class Version:
         # The stored arrays have a column for every finding, also for one that learning passes over.
         columns = [(f.code, f.kind, list(f.answer_by_code)) for f in self.authored.vocabulary.findings]
         return digest([LAYOUT, own, self.snapshot.learning.fingerprint if self.snapshot else own, columns])
-
-    def lock_if_current(self) -> bool:
-        """In a transaction, before storing what tells of patients: none may be stored once the cases have changed."""
-        return bool(KnowledgeBase.objects.locked().filter(pk=self.kb.pk)) and self.cases == case_sets(self.kb)[LEARNING]
 
     def stored(self) -> int | None:
         """The key of its cross-validation. None until the worker has prepared that."""
@@ -92,7 +88,8 @@ def prepare(version: Version, progress: Progress = no_progress) -> None:
     arrays = packed(cases, validation.fold)
     folds = json.dumps([learned_to_part(learned) for learned in validation.learned])
     with transaction.atomic():
-        if (version := replace(version, cases=read)).lock_if_current():
-            kb.validations.get_or_create(fingerprint=version.fingerprint, defaults={"cases": arrays, "folds": folds})
+        if lock_if_unchanged(kb, LEARNING, read):
+            stored = {"cases": arrays, "folds": folds}
+            kb.validations.get_or_create(fingerprint=replace(version, cases=read).fingerprint, defaults=stored)
         old = kb.validations.order_by("-pk").values_list("pk", flat=True)[MOST_KEPT:]
         kb.validations.filter(pk__in=list(old)).only("pk").delete()

@@ -95,7 +95,7 @@ class ReportedModel(Model):
         if self._sums_to_one:
             shift: Floats = np.log(priors / priors.sum(axis=1, keepdims=True) / self.prior)
             return shift
-        return log_odds(priors) - log_odds(self.prior)
+        return log_odds(priors) - self.prior_log_odds
 
     def _terms(self, answers: Floats, given: Given) -> tuple[Floats, Floats]:
         """Patients × findings × states: what each answer adds to each score, and to its variance."""
