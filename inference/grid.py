@@ -91,7 +91,7 @@ class Grid:
         positions = np.fmin(answers.T, blanks, order="C")  # which changes no choice but a blank
         for block in blocks(len(answers), COMPARISONS_AT_A_TIME // (edges.size or 1)):
             # Counting the edges that a number has reached is several times quicker than searching among them.
-            given = answers[block].T.take(numbers, axis=0)
+            given = answers.T[numbers, block]
             bands = np.add.reduce(given >= edges, dtype=np.min_scalar_type(len(edges)))
             positions[numbers, block] = np.where(np.isnan(given), blanks.take(numbers, axis=0), bands)
         cells: Indices = positions.astype(np.int32)

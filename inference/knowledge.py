@@ -18,7 +18,7 @@ from inference.rules import Rule, rule_effects
 from inference.settings import Method
 from inference.vocabulary import Vocabulary
 
-ANSWERS_AT_A_TIME, FEWEST_AT_A_TIME = 40_000, 256
+ANSWERS_AT_A_TIME, FEWEST_AT_A_TIME = 65_000, 256
 
 
 @dataclass(frozen=True)
@@ -43,10 +43,16 @@ class Knowledge:
     def predict(self, answers: Floats, method: Method | None = None) -> Floats:
         """Patients × diagnoses. One patient is a batch of one."""
         model = self.model(method)
+        by_state = model.probabilities(*self.inputs(answers)) if len(answers) == 1 else self._in_blocks(model, answers)
+        return by_state[:, : len(self.vocabulary.diagnoses)]
+
+    def _in_blocks(self, model: Model, answers: Floats) -> Floats:
         probabilities = np.empty((len(answers), len(model.prior)))
-        for block in blocks(len(answers), max(ANSWERS_AT_A_TIME // (answers.shape[1] or 1), FEWEST_AT_A_TIME)):
-            probabilities[block] = model.probabilities(*self.inputs(answers[block]))
-        return probabilities[:, : len(self.vocabulary.diagnoses)]
+        with np.errstate():  # which restores the buffer's size
+            np.setbufsize(2 * FEWEST_AT_A_TIME)  # NumPy copies broadcast rows much shorter than its buffer into it
+            for block in blocks(len(answers), max(ANSWERS_AT_A_TIME // (answers.shape[1] or 1), FEWEST_AT_A_TIME)):
+                probabilities[block] = model.probabilities(*self.inputs(answers[block]))
+        return probabilities
 
     def explain(self, answers: Floats, method: Method | None = None) -> Explanation:
         return self.model(method).explain(*self.inputs(answers))

@@ -37,6 +37,10 @@ class Model:
         return with_blank_row(self.weights)
 
     @cached_property
+    def log_prior(self) -> Floats:
+        return np.log(self.prior)
+
+    @cached_property
     def prior_log_odds(self) -> Floats:
         return log_odds(self.prior)
 
@@ -85,7 +89,7 @@ class Model:
         return evidence + rules
 
     def finish(self, evidence: Floats, rules: Floats, given: Given) -> Floats:
-        return normalised(np.log(self.prior) + evidence + rules)
+        return normalised(self.log_prior + evidence + rules)
 
 
 class IndependentModel(Model):

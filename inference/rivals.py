@@ -26,7 +26,8 @@ class Rivals:
     def of(cls, evidence: Real, shares: Real) -> "Rivals":
         highest = row_maxima(evidence)
         powers = np.exp(evidence - highest)
-        pooled = powers @ shares + np.sqrt(np.finfo(evidence.dtype).tiny)
+        pooled = np.matmul(powers, shares, out=np.empty_like(powers))  # so that both lie alike in memory
+        pooled += np.sqrt(np.finfo(evidence.dtype).tiny)
         return cls(np.log(pooled) + highest, powers, pooled)
 
     def pull_back(self, gradient: Real, shares: Real) -> Real:

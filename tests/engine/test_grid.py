@@ -26,12 +26,13 @@ def test_bands_are_those_that_a_search_finds(edges):
     np.testing.assert_array_equal(grid.cells(answers) - grid.starts, np.transpose(found))
 
 
-@pytest.mark.parametrize("cuts", [[40], [10, 20, 30, 40, 50]])
+@pytest.mark.parametrize("cuts", [[], [40], [10, 20, 30, 40, 50]])
 @pytest.mark.parametrize("patients", [0, 1, 9000])
 def test_sums_over_a_batch_are_each_patients_own(cuts, patients):
-    random, grid = np.random.default_rng(0), Grid(VOCABULARY, {"age": cuts})
-    answers = random.integers(0, [90, 2, 3], (patients, 3)).astype(float)
-    answers[random.random(answers.shape) < 0.3] = BLANK
+    vocabulary = Vocabulary((*VOCABULARY.findings, Finding(code="no_answers_yet", kind="choice")), ())
+    random, grid = np.random.default_rng(0), Grid(vocabulary, {"age": cuts})
+    answers = random.integers(0, [90, 2, 3, 1], (patients, 4)).astype(float)
+    answers[random.random(answers.shape) < [0.3, 0.3, 0.3, 1]] = BLANK
     given, values = Given.on(grid, answers), random.random(answers.shape)
     table = with_blank_row(random.normal(size=(grid.size, 20)))
     np.testing.assert_allclose(given.summed(table), table[given.cells].sum(axis=1), atol=1e-14)

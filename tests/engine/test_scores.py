@@ -12,6 +12,7 @@ from evaluation.report import evaluate
 from evaluation.resampling import resamples
 from evaluation.scores import SCORES, scores
 from evaluation.verdict import verdict
+from inference.edits import Override
 from tests.made_up import cases_of, knowledge_of, patients
 
 
@@ -114,6 +115,21 @@ def test_confusions_agree_with_scikit_learn():
     theirs = metrics.confusion_matrix(had, predicted.argmax(axis=1))
     ours = {(row["had"], row["first"]): row["cases"] for row in confusions(np.eye(3)[had], predicted, range(3))}
     assert ours == {(i, j): theirs[i, j] for i in range(3) for j in range(3) if i != j}
+
+
+@pytest.mark.parametrize("method", ["classical", "modified"])
+def test_an_answer_that_says_nothing_ties_exactly_with_a_blank(method):
+    """Or the area under the curve would rank these patients by rounding errors."""
+    codes = ("gout", "juvenile", "ra")
+    overrides = [Override(finding="stiffness", answer="yes", diagnosis=code, ratio=1) for code in codes]
+    knowledge = knowledge_of(cases_of(list(patients(600))), overrides=overrides)
+    answered, blank = (
+        knowledge.predict(
+            cases_of([(given | {"stiffness": answer}, made) for given, made in patients(2000)]).answers, method
+        )
+        for answer in ("yes", None)
+    )
+    np.testing.assert_array_equal(answered, blank)
 
 
 def test_a_report_has_subgroups_and_says_where_cases_are_too_few():
