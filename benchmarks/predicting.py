@@ -60,6 +60,11 @@ def as_text(vocabulary: Vocabulary, answers: Floats) -> pd.DataFrame:
     return pd.read_csv(file, dtype=words, keep_default_na=False, na_values=[""])
 
 
+def as_arrow_text(vocabulary: Vocabulary, answers: Floats) -> pd.DataFrame:
+    with pd.option_context("mode.string_storage", "pyarrow"):
+        return as_text(vocabulary, answers)
+
+
 def as_categories(vocabulary: Vocabulary, answers: Floats) -> pd.DataFrame:
     choices = {finding.code: "category" for finding in vocabulary.findings if not finding.is_number}
     return as_text(vocabulary, answers).astype(choices)
@@ -133,8 +138,10 @@ def batches(case_set: CaseSet, sizes: Sequence[int]) -> None:
     contests: list[tuple[Method, str, str, Callable[[pd.DataFrame], object]]] = [
         ("classical", "text", "CategoricalNB, after its encoders", pipeline.predict_proba),
         ("classical", "text", "CategoricalNB, encoded by pandas", lambda x: after_pandas.predict_proba(encode(x))),
+        ("classical", "Arrow text", "CategoricalNB, after its encoders", pipeline.predict_proba),
         ("classical", "integers", "CategoricalNB", bayes.predict_proba),
         ("calibrated", "text", "EBM", ebm.predict_proba),
+        ("calibrated", "Arrow text", "EBM", ebm.predict_proba),
         ("calibrated", "categories", "EBM", ebm.predict_proba),
         ("calibrated", "integers", "EBM", ebm_of_integers.predict_proba),
     ]
@@ -143,12 +150,13 @@ def batches(case_set: CaseSet, sizes: Sequence[int]) -> None:
         machines = [boosted(text, kinds, made) for made in cases.truth.T > 0]
         contests += [
             ("calibrated", form, "EBM, one for each diagnosis", lambda x: [one.predict_proba(x) for one in machines])
-            for form in ("text", "categories")
+            for form in ("text", "Arrow text", "categories")
         ]
     for size in sizes:
         answers = cases.answers[np.random.default_rng(0).choice(len(cases), size, replace=size > len(cases))]
         forms = {
             "text": (of_text, as_text(vocabulary, answers)),
+            "Arrow text": (of_text, as_arrow_text(vocabulary, answers)),
             "categories": (of_text, as_categories(vocabulary, answers)),
             "integers": (of_integers, as_integers(grid, answers)),
         }

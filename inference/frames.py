@@ -69,7 +69,9 @@ def answers_in(patients: pd.DataFrame, vocabulary: Vocabulary) -> Floats:
 
 
 def _read(finding: Finding, column: pd.Series, answers: Floats) -> None:
-    cells = column.values
+    cells: Any = column.array
+    if isinstance(cells, pd.arrays.NumpyExtensionArray):  # as are texts, unless Arrow holds them
+        cells = np.asarray(cells)
     if finding.is_number and cells.dtype.kind in "fiu":
         answers[:] = cells if isinstance(cells, np.ndarray) else column.to_numpy(float, na_value=np.nan)
         for extreme in (np.fmin, np.fmax):
@@ -89,11 +91,12 @@ def _read(finding: Finding, column: pd.Series, answers: Floats) -> None:
 
 def _coded(column: pd.Series, cells: Any) -> Iterator[tuple[slice, NDArray[Any], list[Any]]]:
     """Rows, each one's position in a short list of values (-1 for a blank), and the list, which may hold more."""
-    if isinstance(cells, pd.arrays.StringArray):
-        cells = np.asarray(cells)
     kind = cells.dtype.kind if isinstance(cells, np.ndarray) else ""
     if isinstance(cells, pd.Categorical):
         yield slice(None), cells.codes, cells.categories.tolist()
+    elif isinstance(cells, pd.arrays.ArrowStringArray):
+        encoded = cells.__arrow_array__().combine_chunks().dictionary_encode(null_encoding="encode")
+        yield slice(None), encoded.indices.to_numpy(), encoded.dictionary.to_pylist()
     elif kind == "i" and cells.min(initial=0) == 0 and (highest := cells.max(initial=0)) < SMALL_CODES:
         yield slice(None), cells, list(range(highest + 1))
     elif kind == "O":

@@ -18,17 +18,18 @@ VOCABULARY = Vocabulary(
     (Diagnosis(code="gout"),),
 )
 BLANK = np.nan
+TEXT_TYPES = [pd.StringDtype(storage, blank) for storage in ("python", "pyarrow") for blank in (BLANK, pd.NA)]
 
 
 def read(code, column):
     return answers_in(pd.DataFrame({code: column}), VOCABULARY)[:, VOCABULARY.position(code)]
 
 
-@pytest.mark.parametrize("dtype", [object, "str", "string", "category"])
+@pytest.mark.parametrize("dtype", [object, "category", "large_string[pyarrow]", *TEXT_TYPES])
 @pytest.mark.parametrize("times", [0, 1, 50])
 def test_text_is_read_alike_however_the_column_holds_it(dtype, times):
     column = pd.Series(["yes", None, "No", "?", "yes"] * times, dtype=dtype)
-    for rows in (slice(None), slice(None, None, -2)):
+    for rows in (slice(None), slice(2, None), slice(None, None, -2)):
         np.testing.assert_array_equal(read("fever", column[rows]), ([1, BLANK, 0, BLANK, 1] * times)[rows])
 
 
@@ -56,7 +57,7 @@ def test_a_category_that_nobody_has_is_not_refused():
     ("code", "column", "message"),
     [
         ("fever", pd.Categorical(["yes", "perhaps"]), "perhaps"),
-        ("fever", pd.Series([pd.NA, *["yes"] * 100, "perhaps"], dtype="string"), "perhaps"),
+        *[("fever", pd.Series([pd.NA, *["yes"] * 100, "perhaps"], dtype=dtype), "perhaps") for dtype in TEXT_TYPES],
         ("grade", [1, 2, 3], "“2” is not an answer"),
         ("grade", [1, -1], "“-1” is not an answer"),
         ("age", pd.Series([1, True], dtype=object), "“True” is not a number"),
@@ -81,11 +82,14 @@ def test_a_finding_with_no_column_is_blank_and_one_with_two_is_refused():
         answers_in(frame.assign(fever="no"), VOCABULARY)
 
 
-def test_a_long_column_is_read_to_its_end():
-    column = ["yes", None, "no"] * 7000
-    np.testing.assert_array_equal(read("fever", [*column, "Y"]), [1, BLANK, 0] * 7000 + [1])
+@pytest.mark.parametrize("dtype", TEXT_TYPES)
+def test_a_long_column_is_read_to_its_end(dtype):
+    def ending_in(last):
+        return pd.concat([pd.Series(part, dtype=dtype) for part in (["yes", None, "no"] * 7000, [None], [last])])
+
+    np.testing.assert_array_equal(read("fever", ending_in("Y")), [1, BLANK, 0] * 7000 + [BLANK, 1])
     with pytest.raises(Refusal, match="perhaps"):
-        read("fever", [*column, "perhaps"])
+        read("fever", ending_in("perhaps"))
 
 
 def test_a_long_column_may_begin_with_few_values_and_go_on_with_many():
@@ -96,3 +100,11 @@ def test_renaming_one_results_columns_changes_no_other():
     knowledge, frame = knowledge_of(cases_of(list(patients(60)))), pd.DataFrame({"fever": ["yes"]})
     np.asarray(predict(knowledge, frame).columns)[0] = "renamed"
     assert list(predict(knowledge, frame)) == list(knowledge.vocabulary.diagnosis_by_code)
+
+
+def test_scoring_leaves_the_callers_numpy_as_it_was():
+    knowledge = knowledge_of(cases_of(list(patients(60))))
+    with np.errstate():
+        np.setbufsize(4096)
+        predict(knowledge, pd.DataFrame({"fever": ["yes", "no"]}))
+        assert np.getbufsize() == 4096
