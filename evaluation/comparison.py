@@ -56,6 +56,8 @@ def paired_difference(truth: Floats, before: Floats, after: Floats, patients: in
 
 def aligned(before: Predictions, after: Predictions) -> tuple[Predictions, Predictions]:
     """Both, on only the cases and diagnoses that they share."""
+    if before.diagnoses and (before.ids, before.diagnoses) == (after.ids, after.diagnoses):
+        return before, after
     ids, shared = sorted(set(before.ids) & set(after.ids)), sorted(set(before.diagnoses) & set(after.diagnoses))
     return before.select(ids if shared else [], shared), after.select(ids if shared else [], shared)
 

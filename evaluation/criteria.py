@@ -13,9 +13,10 @@ def criteria_accuracy(met: Floats, truth: Floats) -> dict[str, Any]:
     decided = ~np.isnan(met)
     accuracy: dict[str, Any] = {"open": int((~decided).sum()), "possible": int((decided & (truth == 0.5)).sum())}
     for name, side in (("sensitivity", 1), ("specificity", 0)):
-        right = met[decided & (truth == side)] == side
-        accuracy[name] = {"right": int(right.sum()), "of": len(right), "rate": None}
-        if len(right):
-            low, high = wilson_interval(np.array(right.mean()), np.array(float(len(right))))
-            accuracy[name] |= {"rate": float(right.mean()), "low": float(low), "high": float(high)}
+        counted = decided & (truth == side)
+        right, of = int((counted & (met == side)).sum()), int(counted.sum())
+        accuracy[name] = {"right": right, "of": of, "rate": None}
+        if of:
+            low, high = wilson_interval(np.array(right / of), np.array(float(of)))
+            accuracy[name] |= {"rate": right / of, "low": float(low), "high": float(high)}
     return accuracy

@@ -72,11 +72,13 @@ def digest(value: object) -> str:
 
 def _whole_numbers_as_integers(value: Any) -> Any:
     # Other programs write 3.0 as 3, and a document that passed through one is still the same.
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else value
     if isinstance(value, dict):
         return {key: _whole_numbers_as_integers(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_whole_numbers_as_integers(item) for item in value]
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+    return value
 
 
 def authored_content(authored: Authored) -> dict[str, Any]:

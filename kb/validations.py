@@ -66,9 +66,9 @@ def _baseline(fingerprint: str, pk: int, authored: Authored) -> Baseline:
 
 @lru_cache(maxsize=3)
 def _opened(fingerprint: str, pk: int, vocabulary: Vocabulary) -> CrossValidation:
-    row = Validation.objects.get(pk=pk)
+    cases, folds = Validation.objects.values_list("cases", "folds").get(pk=pk)
     return CrossValidation(
-        *unpacked(bytes(row.cases)), [learned_from_part(p, vocabulary) for p in json.loads(row.folds)]
+        *unpacked(bytes(cases)), lambda: [learned_from_part(p, vocabulary) for p in json.loads(folds)]
     )
 
 
@@ -82,7 +82,7 @@ def prepare(version: Version, progress: Progress = no_progress) -> None:
         # A snapshot learns only from the cases that it had, so that new cases show as a change too.
         usable = np.isin(case_keys(cases.ids), np.frombuffer(snapshot.learning.case_keys, "<i8"))
     if snapshot and not usable.any():
-        validation = CrossValidation(cases, folds_of(cases), [knowledge_of(snapshot).learned] * FOLDS)
+        validation = CrossValidation(cases, folds_of(cases), lambda: [knowledge_of(snapshot).learned] * FOLDS)
     else:
         validation = CrossValidation.of(authored, cases, progress, usable)
     arrays = packed(cases, validation.fold)

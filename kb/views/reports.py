@@ -29,7 +29,7 @@ MOST_CONFUSIONS_SHOWN = 12
 
 
 def chosen_set(request: Request, kb: KnowledgeBase) -> str:
-    if (case_set := request.GET.get("set", HELD_OUT)) not in scored_sets(kb):
+    if (case_set := request.GET.get("set", HELD_OUT)) != HELD_OUT and case_set not in scored_sets(kb):
         raise Http404
     return case_set
 
