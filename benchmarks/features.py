@@ -10,6 +10,7 @@ import pandas as pd
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 
 from benchmarks.installation import administrator, call_api, clinic, clinic_file, clinic_records, request, timed, work
 from inference import frames
@@ -37,6 +38,7 @@ PAGES = {
     "Import": "import/cases/",
     "Timeline": "snapshots/",
     "Report": "snapshots/2/",
+    "A diagnosis's charts in it": "snapshots/2/charts/gout/",
     "Report as a file": "snapshots/2/report.html",
     "Comparison": "snapshots/compare/1/2/",
     "Each edit's part in it": "snapshots/compare/1/2/edits/",
@@ -157,6 +159,7 @@ def python(cases: Path) -> Iterator[Feature]:
 
 def main(seed: int) -> None:
     tables: dict[str, dict[str, list[str]]] = {}
+    reverse("admin:index")  # loads every page's code, as a server does before it listens
     for times in (1, 100):
         kb, cases = clinic(times, seed), settings.HOME / f"cases-{times}.csv"
         administrator().force_login(User.objects.get())  # a restore logs everyone out

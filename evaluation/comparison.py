@@ -62,7 +62,7 @@ def aligned(before: Predictions, after: Predictions) -> tuple[Predictions, Predi
     return before.select(ids if shared else [], shared), after.select(ids if shared else [], shared)
 
 
-def compare(before: Predictions, after: Predictions) -> dict[str, Any]:
+def compare(before: Predictions, after: Predictions, *, by_diagnosis: bool) -> dict[str, Any]:
     old, new = aligned(before, after)
     result: dict[str, Any] = {
         "verdict": "inconclusive",
@@ -77,16 +77,12 @@ def compare(before: Predictions, after: Predictions) -> dict[str, Any]:
         found = paired_difference(new.truth[:, columns], old.predicted[:, columns], new.predicted[:, columns])
         return vars(found) | {"verdict": found.verdict}
 
-    each = [{"diagnosis": code, **difference([at])} for at, code in enumerate(new.diagnoses)]
-    return (
-        result
-        | difference(slice(None))
-        | {
-            "before": headline_measures(old.truth, old.predicted),
-            "after": headline_measures(new.truth, new.predicted),
-            "diagnoses": sorted(each, key=lambda row: -row["change"]),
-        }
-    )
+    result |= difference(slice(None))
+    result["before"], result["after"] = (headline_measures(one.truth, one.predicted) for one in (old, new))
+    if by_diagnosis:
+        each = [{"diagnosis": code, **difference([at])} for at, code in enumerate(new.diagnoses)]
+        result["diagnoses"] = sorted(each, key=lambda row: -row["change"])
+    return result
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from evaluation.prevalence_curve import MEASURES
 from evaluation.report_tables import TOO_FEW, with_range
 from evaluation.sections import MOST_COMBINATIONS
 from evaluation.tables import Table, figure, percent
-from inference.vocabulary import Vocabulary
+from inference.vocabulary import Diagnosis, Vocabulary
 
 TITLE = "Prevalence against probability"
 NO_SPREAD = "probabilities do not vary"
@@ -20,7 +20,6 @@ Named = list[tuple[str, dict[str, Any]]]
 class Part:
     """All diagnoses together, or one of them."""
 
-    name: str
     main: Named  # the curves of the paper's Figure 3
     rest: Named  # the other combinations
     table: Table | None
@@ -30,7 +29,7 @@ class Part:
 class Layout:
     summary: Table
     overall: Part
-    diagnoses: list[Part]
+    diagnoses: dict[Diagnosis, Part]
 
 
 def prevalence_layout(report: dict[str, Any], vocabulary: Vocabulary) -> Layout | None:
@@ -49,14 +48,15 @@ def prevalence_layout(report: dict[str, Any], vocabulary: Vocabulary) -> Layout 
         [(name, one["all_answers"]) for name, one in named],
     )
     by = "tests" if figures["every_combination"] else f"the {MOST_COMBINATIONS} smallest combinations of tests"
-    overall, *diagnoses = (_part(name, one, by) for name, one in named)
-    return Layout(summary, overall, [part for part in diagnoses if part.main])
+    overall, *each = (_part(name, one, by) for name, one in named)
+    parts = zip(vocabulary.shown_diagnoses, each, strict=True)
+    return Layout(summary, overall, {diagnosis: part for diagnosis, part in parts if part.main})
 
 
 def prevalence_tables(report: dict[str, Any], vocabulary: Vocabulary) -> Iterator[Table]:
     if layout := prevalence_layout(report, vocabulary):
         yield layout.summary
-        yield from (part.table for part in (layout.overall, *layout.diagnoses) if part.table)
+        yield from (part.table for part in (layout.overall, *layout.diagnoses.values()) if part.table)
 
 
 def _part(name: str, figures: dict[str, Any], by: str) -> Part:
@@ -66,7 +66,7 @@ def _part(name: str, figures: dict[str, Any], by: str) -> Part:
         last.append(("All estimates pooled", figures["pooled"]))
     main, rest = ([pair for pair in fits if pair[1]["fitted"]] for fits in (combinations[:1] + last, combinations[1:]))
     table = _table(f"{TITLE}, by {by}: {name}", COVERS, "Tests", combinations + last) if combinations and main else None
-    return Part(name, main, rest, table)
+    return Part(main, rest, table)
 
 
 def _table(title: str, note: str, first: str, fits: Named) -> Table:

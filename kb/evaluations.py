@@ -87,8 +87,8 @@ def predictions_of(evaluation: Evaluation) -> Predictions:
     return Predictions.from_bytes(bytes(evaluation.predictions))
 
 
-def compare_evaluations(before: Evaluation, after: Evaluation) -> dict[str, Any]:
-    result = compare(predictions_of(before), predictions_of(after))
+def compare_evaluations(before: Evaluation, after: Evaluation, *, by_diagnosis: bool = False) -> dict[str, Any]:
+    result = compare(predictions_of(before), predictions_of(after), by_diagnosis=by_diagnosis)
     if before.snapshot.hash == after.snapshot.hash:
         result["verdict"] = "same"
     return result | {"simulated": before.summary["simulated"] or after.summary["simulated"]}

@@ -67,6 +67,7 @@ _pages = [
     path("snapshots/<int:number>/publish/", snapshots.publish, name="publish"),
     path("snapshots/<int:number>/review/", snapshots.review, name="snapshot_review"),
     path("snapshots/<int:number>/restore/", snapshots.restore, name="restore"),
+    path("snapshots/<int:number>/charts/<slug:diagnosis>/", reports.diagnosis_charts, name="diagnosis_charts"),
     path("snapshots/<int:number>/report.html", reports.report_file, name="report_file"),
     path("snapshots/<int:number>/tables.csv", reports.tables, name="tables"),
     path("snapshots/<int:number>/predictions.csv", reports.predictions, name="predictions"),

@@ -38,7 +38,7 @@ def choose(request: Request, kb: KnowledgeBase) -> HttpResponse:
 def compare(request: Request, kb: KnowledgeBase, a: int, b: int) -> HttpResponse:
     (before, after), case_set = _pair(kb, a, b), chosen_set(request, kb)
     evaluations, vocabulary = ready_evaluations(kb, case_set, before, after), knowledge_of(after).vocabulary
-    comparison = compare_evaluations(*evaluations)
+    comparison = compare_evaluations(*evaluations, by_diagnosis=True)
     moves = moved_most(predictions_of(evaluations[0]), predictions_of(evaluations[1]), MOST_PATIENTS)
     openable = visible_cases(request.user).filter(kb=kb, case_id__in=[move.case_id for move in moves])
     keys = dict(openable.values_list("case_id", "pk"))

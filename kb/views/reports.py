@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib.staticfiles import finders
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, render
 from django.template.loader import render_to_string
 
 from evaluation import report_tables
@@ -78,6 +78,21 @@ def report(request: Request, kb: KnowledgeBase, number: int) -> HttpResponse:
 def _asked_for(request: Request, kb: KnowledgeBase, number: int) -> tuple[Snapshot, Evaluation]:
     snapshot = get_object_or_404(kb.snapshots, number=number)
     return snapshot, ready_evaluations(kb, chosen_set(request, kb), snapshot)[0]
+
+
+@kb_page("kb.view_snapshot")
+def diagnosis_charts(request: Request, kb: KnowledgeBase, number: int, diagnosis: str) -> HttpResponse:
+    snapshot, evaluation = _asked_for(request, kb, number)
+    vocabulary, figures = knowledge_of(snapshot).vocabulary, evaluation.report
+    if diagnosis not in vocabulary.diagnosis_by_code:
+        raise Http404
+    prevalence = prevalence_layout(figures, vocabulary)
+    context = {
+        "of": request.GET.get("of", "curves"),
+        "detail": figures["cases"] and figures["diagnoses"][diagnosis],
+        "part": prevalence and prevalence.diagnoses.get(vocabulary.diagnosis(diagnosis)),
+    }
+    return render(request, "kb/snapshots/diagnosis_charts.html", context)
 
 
 @kb_page("kb.view_snapshot")

@@ -19,6 +19,11 @@ def test_from_a_verdict_to_a_patient_and_back_to_the_old_snapshot_in_three_click
     expect(page.get_by_text("Snapshot 1 is live.")).to_be_visible()
     assert clicks(page) == 3
 
+    page.goto(f"/kb/{code}/snapshots/2/")
+    panel = page.locator("details:has([hx-get*='of=curves'])").first
+    panel.locator("summary").click()
+    expect(panel.get_by_role("img", name="ROC curve")).to_be_visible()
+
     page.goto(f"/kb/{code}/snapshots/")
     page.get_by_role("button", name="Compare B against A").click()
     expect(page.locator("#edits table")).to_contain_text("Its part in log loss")

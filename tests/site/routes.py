@@ -105,6 +105,7 @@ VISITS = [
     _kb("feedback/<int:pk>/close/", EXPERT, "feedback/{feedback}/close/", {}),
     _kb("snapshots/take/", EXPERT, posted={}),
     *(_snapshot(ending, EXPERT) for ending in ("", "report.html", "tables.csv", "document.json")),
+    _kb("snapshots/<int:number>/charts/<slug:diagnosis>/", EXPERT, "snapshots/{live}/charts/ra/"),
     _snapshot("predictions.csv", TRUSTED),
     _snapshot("review/", EXPERT, {"note": "No"}),
     _snapshot("restore/", EXPERT, {}),

@@ -120,6 +120,24 @@ def test_degenerate_cases_give_no_nan(count, kind):
     assert "nan" not in "".join(shown)
 
 
+@pytest.mark.parametrize(("of", "heading"), [("curves", "ROC: area"), ("prevalence", "All answers")])
+def test_a_diagnosis_panel_opens_on_the_charts_that_the_file_has(clinic, visitor, of, heading):
+    take_snapshot(clinic, user=None)
+    work()
+    expert, here = visitor("Expert"), "/kb/clinic/snapshots/1/"
+    assert f'hx-get="{here}charts/ra/?of={of}"' in expert.get(here).text
+    panel = expert.get(f"{here}charts/ra/?of={of}").text
+    assert heading in panel
+    assert panel.strip() in expert.get(f"{here}report.html").text
+    assert panel != expert.get(f"{here}charts/gout/?of={of}").text
+    assert expert.get(f"{here}charts/unheard_of/").status_code == 404
+
+    clinic.cases.filter(case_set="held-out").delete()
+    assert "<progress" in expert.get(f"{here}charts/ra/?of={of}").text
+    work()
+    assert "too few cases" in expert.get(f"{here}charts/ra/?of={of}").text
+
+
 def test_every_form_of_the_report_has_it(clinic, visitor, command):
     clinic.findings.filter(code="joints").update(section="Scan", burden="test")
     take_snapshot(clinic, user=None)

@@ -25,5 +25,6 @@ class Command(BayesideCommand):
     def handle(self, *, kb: str, a: int, b: int, cohort: str, json: bool, **_: Any) -> None:
         base = find_kb(kb)
         before, after = (evaluated(find_snapshot(base, number), cohort) for number in (a, b))
-        result = {"kb": kb, "a": a, "b": b, "case_set": cohort} | compare_evaluations(before, after)
+        comparison = compare_evaluations(before, after, by_diagnosis=True)
+        result = {"kb": kb, "a": a, "b": b, "case_set": cohort} | comparison
         self.stdout.write(dumps(result, indent=1) if json else f"Snapshot {b} against {a}: {comparison_text(result)}")
