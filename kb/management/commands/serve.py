@@ -15,6 +15,7 @@ from kb.databases import starting_alone
 from kb.files.table import LARGEST_FILE
 from kb.management.base import BayesideCommand
 from kb.management.children import keep_running, leave_with_parent
+from kb.management.sharing import SharingChannel
 from kb.roles import ADMINISTRATOR
 from kb.warming import warm_up
 
@@ -77,7 +78,7 @@ def _server_on(listening: socket.socket, proxy: str) -> Any:
 
     warm_up()
     behind_proxy = {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
-    return create_server(
+    server = create_server(
         application,
         sockets=[listening],
         threads=8,
@@ -85,6 +86,8 @@ def _server_on(listening: socket.socket, proxy: str) -> Any:
         max_request_body_size=LARGEST_FILE + 2**20,
         **(behind_proxy if settings.PUBLIC_ADDRESS else {}),
     )
+    server.channel_class = SharingChannel
+    return server
 
 
 def _serve_as_child(listening: socket.socket, proxy: str) -> None:
