@@ -37,8 +37,7 @@ class Axis:
         return cls(title, ticks[0], ticks[-1], {tick: f"{tick:zg}" for tick in ticks})
 
     def share(self, value: float) -> float:
-        share = (value - self.low) / (self.high - self.low)
-        return 0 if share < 0 else 1 if share > 1 else share  # a report has thousands, and `min` and `max` are slow
+        return min(max((value - self.low) / (self.high - self.low), 0), 1)
 
 
 class Plot:

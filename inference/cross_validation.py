@@ -1,8 +1,6 @@
 """Predictions for the learning cases, each from weights that were learned without it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -27,12 +25,7 @@ def folds_of(cases: Cases) -> Indices:
 class CrossValidation:
     cases: Cases
     fold: Indices
-    open_learned: Callable[[], list[Learned]]  # called at first use, since some pages need only the cases
-
-    @cached_property
-    def learned(self) -> list[Learned]:
-        """For each fold, from the other folds."""
-        return self.open_learned()
+    learned: list[Learned]  # for each fold, from the other folds
 
     @classmethod
     def of(
@@ -45,7 +38,7 @@ class CrossValidation:
             learned.append(
                 learn(authored.vocabulary, others, authored.settings, part_of(progress, at / FOLDS, (at + 1) / FOLDS))
             )
-        return cls(cases, fold, lambda: learned)
+        return cls(cases, fold, learned)
 
     def predict(self, authored: Authored, rows: Indices | None = None) -> Floats:
         """Overrides and rules lie on top of what was learned, so any draft of the same vocabulary can be tried."""
