@@ -9,7 +9,7 @@ from benchmarks.installation import clinic, seconds
 from evaluation.predictions import Predictions
 from evaluation.resampling import resamples
 from evaluation.scores import scores
-from kb.evaluations import evaluated, predictions_of
+from kb.evaluations import evaluated
 from kb.snapshots import find_snapshot
 
 LOOPED = 50  # of the 1,000 resamples; the loop's time is scaled up from these
@@ -38,4 +38,4 @@ def intervals(made: Predictions) -> None:
 
 
 def main(seed: int) -> None:
-    intervals(predictions_of(evaluated(find_snapshot(clinic(1, seed)))))
+    intervals(evaluated(find_snapshot(clinic(1, seed))).opened_predictions)

@@ -47,10 +47,18 @@ def prevalence_layout(report: dict[str, Any], vocabulary: Vocabulary) -> Layout 
         "Diagnosis",
         [(name, one["all_answers"]) for name, one in named],
     )
-    by = "tests" if figures["every_combination"] else f"the {MOST_COMBINATIONS} smallest combinations of tests"
-    overall, *each = (_part(name, one, by) for name, one in named)
-    parts = zip(vocabulary.shown_diagnoses, each, strict=True)
-    return Layout(summary, overall, {diagnosis: part for diagnosis, part in parts if part.main})
+    parts = {
+        diagnosis: part for diagnosis in vocabulary.shown_diagnoses if (part := prevalence_part(report, diagnosis))
+    }
+    return Layout(summary, _part(*named[0], figures["every_combination"]), parts)
+
+
+def prevalence_part(report: dict[str, Any], diagnosis: Diagnosis) -> Part | None:
+    """None if it has no curve to show."""
+    if not (figures := report.get("prevalence")):
+        return None
+    part = _part(str(diagnosis), figures["diagnoses"][diagnosis.code], figures["every_combination"])
+    return part if part.main else None
 
 
 def prevalence_tables(report: dict[str, Any], vocabulary: Vocabulary) -> Iterator[Table]:
@@ -59,7 +67,8 @@ def prevalence_tables(report: dict[str, Any], vocabulary: Vocabulary) -> Iterato
         yield from (part.table for part in (layout.overall, *layout.diagnoses.values()) if part.table)
 
 
-def _part(name: str, figures: dict[str, Any], by: str) -> Part:
+def _part(name: str, figures: dict[str, Any], has_every_combination: bool) -> Part:
+    by = "tests" if has_every_combination else f"the {MOST_COMBINATIONS} smallest combinations of tests"
     combinations = [(" + ".join(fit["sections"]) or "Before testing", fit) for fit in figures["combinations"]]
     last = [("All answers", figures["all_answers"])]
     if figures["pooled"]:

@@ -35,6 +35,12 @@ def logistic(score: Floats) -> Floats:
     return probability
 
 
+def times_square(rows: Real, square: Real) -> Real:
+    """`rows @ square`, laid out in memory as `rows` is, which makes arithmetic on the two quicker."""
+    product: Real = np.matmul(rows, square, out=np.empty_like(rows))
+    return product
+
+
 def row_maxima(scores: Real) -> Real:
     """Along the last axis, which is kept. NumPy is several times quicker down long columns than along short rows."""
     lowest = np.finfo(scores.dtype).min  # so that minus infinity less its row's maximum is still minus infinity

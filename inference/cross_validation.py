@@ -1,5 +1,6 @@
 """Predictions for the learning cases, each from weights that were learned without it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,7 +26,7 @@ def folds_of(cases: Cases) -> Indices:
 class CrossValidation:
     cases: Cases
     fold: Indices
-    learned: list[Learned]  # for each fold, from the other folds
+    learned: Iterable[Learned]  # for each fold, from the other folds
 
     @classmethod
     def of(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inference.arrays import Real, row_maxima
+from inference.arrays import Real, row_maxima, times_square
 
 
 def rival_shares(prior: Real) -> Real:
@@ -26,7 +26,7 @@ class Rivals:
     def of(cls, evidence: Real, shares: Real) -> "Rivals":
         highest = row_maxima(evidence)
         powers = np.exp(evidence - highest)
-        pooled = np.matmul(powers, shares, out=np.empty_like(powers))  # so that both lie alike in memory
+        pooled = times_square(powers, shares)
         pooled += np.sqrt(np.finfo(evidence.dtype).tiny)
         return cls(np.log(pooled) + highest, powers, pooled)
 

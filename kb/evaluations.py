@@ -8,7 +8,6 @@ from django.db import transaction
 from django.db.models import F
 
 from evaluation.comparison import compare
-from evaluation.predictions import Predictions
 from evaluation.report import evaluate
 from inference.arrays import blocks
 from inference.errors import Refusal, quoted, suggestion
@@ -27,9 +26,11 @@ def scored_sets(kb: KnowledgeBase) -> dict[str, str]:
     return {name: cases.fingerprint for name, cases in case_sets(kb).items() if name != LEARNING}
 
 
-def current_evaluations(kb: KnowledgeBase, case_set: str = HELD_OUT) -> dict[int, Evaluation]:
-    """By snapshot number. Those that are out of date are left out."""
-    fingerprint = scored_sets(kb).get(case_set, "")
+def current_evaluations(
+    kb: KnowledgeBase, case_set: str = HELD_OUT, sets: dict[str, str] | None = None
+) -> dict[int, Evaluation]:
+    """By snapshot number, without those that are out of date. Giving `scored_sets` saves a pass over the cases."""
+    fingerprint = (sets or scored_sets(kb)).get(case_set, "")
     rows = Evaluation.objects.filter(snapshot__kb=kb, case_set=case_set, fingerprint=fingerprint)
     return {row.number: row for row in rows.annotate(number=F("snapshot__number"))}
 
@@ -83,12 +84,8 @@ def evaluated(snapshot: Snapshot, case_set: str = HELD_OUT) -> Evaluation:
     raise Refusal("The cases changed while it was being evaluated. Ask again.")
 
 
-def predictions_of(evaluation: Evaluation) -> Predictions:
-    return Predictions.from_bytes(bytes(evaluation.predictions))
-
-
 def compare_evaluations(before: Evaluation, after: Evaluation, *, by_diagnosis: bool = False) -> dict[str, Any]:
-    result = compare(predictions_of(before), predictions_of(after), by_diagnosis=by_diagnosis)
+    result = compare(before.opened_predictions, after.opened_predictions, by_diagnosis=by_diagnosis)
     if before.snapshot.hash == after.snapshot.hash:
         result["verdict"] = "same"
     return result | {"simulated": before.summary["simulated"] or after.summary["simulated"]}

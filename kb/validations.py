@@ -1,6 +1,7 @@
 """Cross-validated predictions for the learning cases, prepared by the worker and kept ready in memory."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -11,6 +12,7 @@ from evaluation.impact import Baseline
 from inference.authored import Authored
 from inference.cross_validation import FOLDS, CrossValidation, folds_of
 from inference.document import digest
+from inference.learned import Learned
 from inference.learned_document import learned_from_part, learned_to_part
 from inference.progress import Progress, no_progress
 from inference.vocabulary import Vocabulary
@@ -67,9 +69,22 @@ def _baseline(fingerprint: str, pk: int, authored: Authored) -> Baseline:
 @lru_cache(maxsize=3)
 def _opened(fingerprint: str, pk: int, vocabulary: Vocabulary) -> CrossValidation:
     cases, folds = Validation.objects.values_list("cases", "folds").get(pk=pk)
-    return CrossValidation(
-        *unpacked(bytes(cases)), lambda: [learned_from_part(p, vocabulary) for p in json.loads(folds)]
-    )
+    return CrossValidation(*unpacked(bytes(cases)), _StoredFolds(folds, vocabulary))
+
+
+@dataclass(frozen=True)
+class _StoredFolds:
+    """Opened at first use, since some pages need only the cases."""
+
+    text: str
+    vocabulary: Vocabulary
+
+    @cached_property
+    def _learned(self) -> list[Learned]:
+        return [learned_from_part(part, self.vocabulary) for part in json.loads(self.text)]
+
+    def __iter__(self) -> Iterator[Learned]:
+        return iter(self._learned)
 
 
 def prepare(version: Version, progress: Progress = no_progress) -> None:
@@ -82,7 +97,7 @@ def prepare(version: Version, progress: Progress = no_progress) -> None:
         # A snapshot learns only from the cases that it had, so that new cases show as a change too.
         usable = np.isin(case_keys(cases.ids), np.frombuffer(snapshot.learning.case_keys, "<i8"))
     if snapshot and not usable.any():
-        validation = CrossValidation(cases, folds_of(cases), lambda: [knowledge_of(snapshot).learned] * FOLDS)
+        validation = CrossValidation(cases, folds_of(cases), [knowledge_of(snapshot).learned] * FOLDS)
     else:
         validation = CrossValidation.of(authored, cases, progress, usable)
     arrays = packed(cases, validation.fold)

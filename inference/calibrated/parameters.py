@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from inference.arrays import Floats, Real, share
+from inference.arrays import Floats, Real, share, times_square
 from inference.grid import Grid
 
 
@@ -56,7 +56,7 @@ def load(overlap: Floats, strength: float, crowding: float) -> Floats:
 
 def discounts(answered: Real, load: Real) -> Real:
     """Patients × findings: 1 for an answer on its own, and less as overlapping ones are given. 0 for a blank."""
-    shares: Real = np.matmul(answered, load.T, out=np.empty_like(answered))  # so that both lie alike in memory
+    shares = times_square(answered, load.T)
     shares += 1
     return np.divide(answered, shares, out=shares)
 

@@ -1,9 +1,11 @@
+from functools import cached_property
 from typing import Any
 
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from evaluation.predictions import Predictions
 from kb.models.fields import JSONText
 from kb.models.knowledge_base import KnowledgeBase
 
@@ -113,6 +115,10 @@ class Evaluation(models.Model):
 
     def __str__(self) -> str:
         return f"{self.snapshot} on the {self.case_set} cases"
+
+    @cached_property
+    def opened_predictions(self) -> Predictions:
+        return Predictions.from_bytes(bytes(self.predictions))
 
 
 class Publication(models.Model):

@@ -9,7 +9,7 @@ from inference.cases import answer_array
 from kb.actions.cases import note_held_out_access
 from kb.case_sets import visible_cases
 from kb.contrasts import kept_parts, want_parts
-from kb.evaluations import compare_evaluations, predictions_of, scored_sets
+from kb.evaluations import compare_evaluations
 from kb.files.diagnosis_cells import diagnoses_cell
 from kb.models import Job, KnowledgeBase, Snapshot
 from kb.models.cases import LEARNING
@@ -17,7 +17,7 @@ from kb.roles import require
 from kb.snapshots import knowledge_of
 from kb.version_changes import version_changes
 from kb.views.base import Request, Waiting, kb_page, page
-from kb.views.reports import chosen_set, ready_evaluations
+from kb.views.reports import ChosenSet
 
 MOST_PATIENTS = 15
 
@@ -36,17 +36,17 @@ def choose(request: Request, kb: KnowledgeBase) -> HttpResponse:
 
 @kb_page("kb.compare")
 def compare(request: Request, kb: KnowledgeBase, a: int, b: int) -> HttpResponse:
-    (before, after), case_set = _pair(kb, a, b), chosen_set(request, kb)
-    evaluations, vocabulary = ready_evaluations(kb, case_set, before, after), knowledge_of(after).vocabulary
-    comparison = compare_evaluations(*evaluations, by_diagnosis=True)
-    moves = moved_most(predictions_of(evaluations[0]), predictions_of(evaluations[1]), MOST_PATIENTS)
+    (before, after), chosen = _pair(kb, a, b), ChosenSet(request, kb)
+    (old, new), vocabulary = chosen.evaluations(before, after), knowledge_of(after).vocabulary
+    comparison = compare_evaluations(old, new, by_diagnosis=True)
+    moves = moved_most(old.opened_predictions, new.opened_predictions, MOST_PATIENTS)
     openable = visible_cases(request.user).filter(kb=kb, case_id__in=[move.case_id for move in moves])
     keys = dict(openable.values_list("case_id", "pk"))
     context = {
         "earlier": before,
         "snapshot": after,
-        "case_set": case_set,
-        "sets": scored_sets(kb),
+        "case_set": chosen.name,
+        "sets": chosen.among,
         "comparison": comparison,
         "changes": version_changes(before, after),
         "diagnoses": [(vocabulary.diagnosis(row["diagnosis"]), row) for row in comparison.get("diagnoses", [])],

@@ -11,13 +11,13 @@ from django.template.loader import render_to_string
 from evaluation import report_tables
 from evaluation.blanks import SHARES
 from evaluation.differences import described
-from evaluation.prevalence_tables import prevalence_layout, prevalence_tables
+from evaluation.prevalence_tables import prevalence_layout, prevalence_part, prevalence_tables
 from evaluation.tables import paper_tables
 from evaluation.verdict import verdict
 from inference.knowledge import Knowledge
 from kb import jobs
 from kb.actions.cases import note_held_out_access
-from kb.evaluations import compare_evaluations, current_evaluations, predictions_of, scored_sets
+from kb.evaluations import compare_evaluations, current_evaluations, scored_sets
 from kb.files.writing import CONTENT_TYPES, file_bytes
 from kb.models import Evaluation, Job, KnowledgeBase, Snapshot
 from kb.models.cases import HELD_OUT
@@ -28,17 +28,19 @@ from kb.views.base import Request, Waiting, download, kb_page, page
 MOST_CONFUSIONS_SHOWN = 12
 
 
-def chosen_set(request: Request, kb: KnowledgeBase) -> str:
-    if (case_set := request.GET.get("set", HELD_OUT)) != HELD_OUT and case_set not in scored_sets(kb):
-        raise Http404
-    return case_set
+class ChosenSet:
+    """The set of cases that a page was asked to show its scores on."""
 
+    def __init__(self, request: Request, kb: KnowledgeBase) -> None:
+        self.kb, self.name, self.among = kb, request.GET.get("set", HELD_OUT), scored_sets(kb)
+        if self.name not in self.among:
+            raise Http404
 
-def ready_evaluations(kb: KnowledgeBase, case_set: str, *snapshots: Snapshot) -> list[Evaluation]:
-    evaluations = current_evaluations(kb, case_set)
-    if any(snapshot.number not in evaluations for snapshot in snapshots):
-        raise Waiting(Job.Kind.EVALUATE)
-    return [evaluations[snapshot.number] for snapshot in snapshots]
+    def evaluations(self, *snapshots: Snapshot) -> list[Evaluation]:
+        current = current_evaluations(self.kb, self.name, self.among)
+        if any(snapshot.number not in current for snapshot in snapshots):
+            raise Waiting(Job.Kind.EVALUATE)
+        return [current[snapshot.number] for snapshot in snapshots]
 
 
 def _laid_out(report: dict[str, Any], knowledge: Knowledge, by: str) -> dict[str, Any]:
@@ -61,13 +63,13 @@ def _laid_out(report: dict[str, Any], knowledge: Knowledge, by: str) -> dict[str
 @kb_page("kb.view_snapshot")
 def report(request: Request, kb: KnowledgeBase, number: int) -> HttpResponse:
     snapshot, earlier = get_object_or_404(kb.snapshots, number=number), kb.snapshots.filter(number__lt=number).first()
-    knowledge, case_set = knowledge_of(snapshot), chosen_set(request, kb)
-    context: dict[str, Any] = {"snapshot": snapshot, "earlier": earlier, "knowledge": knowledge, "case_set": case_set}
-    context |= {"sets": scored_sets(kb), "review": snapshot.reviews.first()}
+    knowledge, chosen = knowledge_of(snapshot), ChosenSet(request, kb)
+    context: dict[str, Any] = {"snapshot": snapshot, "earlier": earlier, "knowledge": knowledge}
+    context |= {"case_set": chosen.name, "sets": chosen.among, "review": snapshot.reviews.first()}
     if earlier:
         context["changes"] = version_changes(earlier, snapshot)
     try:
-        own, *others = ready_evaluations(kb, case_set, snapshot, *filter(None, [earlier]))
+        own, *others = chosen.evaluations(snapshot, *filter(None, [earlier]))
         context |= _laid_out(own.report, knowledge, request.GET.get("by", ""))
         context["comparison"] = compare_evaluations(others[0], own) if others else None
     except Waiting:
@@ -77,7 +79,7 @@ def report(request: Request, kb: KnowledgeBase, number: int) -> HttpResponse:
 
 def _asked_for(request: Request, kb: KnowledgeBase, number: int) -> tuple[Snapshot, Evaluation]:
     snapshot = get_object_or_404(kb.snapshots, number=number)
-    return snapshot, ready_evaluations(kb, chosen_set(request, kb), snapshot)[0]
+    return snapshot, ChosenSet(request, kb).evaluations(snapshot)[0]
 
 
 @kb_page("kb.view_snapshot")
@@ -86,11 +88,10 @@ def diagnosis_charts(request: Request, kb: KnowledgeBase, number: int, diagnosis
     vocabulary, figures = knowledge_of(snapshot).vocabulary, evaluation.report
     if diagnosis not in vocabulary.diagnosis_by_code:
         raise Http404
-    prevalence = prevalence_layout(figures, vocabulary)
     context = {
         "of": request.GET.get("of", "curves"),
         "detail": figures["cases"] and figures["diagnoses"][diagnosis],
-        "part": prevalence and prevalence.diagnoses.get(vocabulary.diagnosis(diagnosis)),
+        "part": prevalence_part(figures, vocabulary.diagnosis(diagnosis)),
     }
     return render(request, "kb/snapshots/diagnosis_charts.html", context)
 
@@ -137,7 +138,7 @@ def tables(request: Request, kb: KnowledgeBase, number: int) -> HttpResponse:
 def predictions(request: Request, kb: KnowledgeBase, number: int) -> HttpResponse:
     snapshot, evaluation = _asked_for(request, kb, number)
     note_held_out_access(kb, request.user, f"The {evaluation.case_set} predictions of {str(snapshot).lower()}")
-    made = predictions_of(evaluation)
+    made = evaluation.opened_predictions
     header = ["case_id", *made.diagnoses, *(f"observed:{code}" for code in made.diagnoses)]
     rows = ([i, *p, *y] for i, p, y in zip(made.ids, made.predicted.tolist(), made.truth.tolist(), strict=True))
     name = f"{kb.code}-{number}-{'simulated-' * evaluation.summary['simulated']}predictions.csv"

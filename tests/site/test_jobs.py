@@ -55,4 +55,4 @@ def test_predictions_for_a_case_that_was_erased_meanwhile_are_not_stored(clinic,
         jobs.run_next()
     assert not snapshot.evaluations.exists()
     work()
-    assert erased not in evaluations.predictions_of(snapshot.evaluations.get()).ids
+    assert erased not in snapshot.evaluations.get().opened_predictions.ids
