@@ -12,6 +12,7 @@ from kb.management.children import leave_with_parent
 from kb.models import Job
 
 IDLE_SECONDS = 0.1
+TIDYING_SECONDS = 60
 logger = logging.getLogger(__name__)
 
 
@@ -28,10 +29,13 @@ class Command(BayesideCommand):
         if hasattr(os, "nice"):
             os.nice(10)  # a clinician's page comes first
         kinds = [kind for kind in jobs.WORK if not (quick and kind == Job.Kind.VALIDATE)]
+        next_tidying = time.monotonic()
         while True:
             try:
-                if not jobs.run_next(kinds):
+                if time.monotonic() >= next_tidying:
                     jobs.forget_old_uploads()
+                    next_tidying = time.monotonic() + TIDYING_SECONDS
+                if not jobs.run_next(kinds):
                     time.sleep(IDLE_SECONDS)
             except Error as error:
                 logger.error("The worker is waiting for the database to be reachable and migrated: %s", error)
