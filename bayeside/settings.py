@@ -96,6 +96,7 @@ AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_ENABLE_ADMIN = False
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_USERNAME_CALLABLE = "kb.login.name_tried"
 AXES_LOCKOUT_TEMPLATE = "429.html"
+SESSION_ENGINE = "kb.sessions"
 SESSION_COOKIE_AGE = 12 * 3600  # a shift, since computers are shared
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}

@@ -44,13 +44,13 @@ def accuracy(case_set: CaseSet, peers: list[str]) -> None:
 
 def present_only(case_set: CaseSet) -> None:
     """Every normal answer is left out of the unseen cases, as someone in a hurry would."""
-    vocabulary, parts = case_set.vocabulary, []
+    normals, parts = normal_answers(case_set.vocabulary), []
     for learning, unseen in case_set.folds():
         knowledge = case_set.learned(learning)
-        entered = np.where(unseen.answers == normal_answers(vocabulary), np.nan, unseen.answers)
-        noticed = looks_present_only(vocabulary, entered)[:, None]
+        entered = np.where(unseen.answers == normals, np.nan, unseen.answers)
+        noticed = looks_present_only(normals, entered)[:, None]
         as_entered = knowledge.predict(entered)
-        settled = np.where(noticed, knowledge.predict(with_rest_normal(vocabulary, entered)), as_entered)
+        settled = np.where(noticed, knowledge.predict(with_rest_normal(normals, entered)), as_entered)
         parts.append((unseen.truth, noticed, knowledge.predict(unseen.answers), as_entered, settled))
     truth, noticed, *readings = map(np.vstack, zip(*parts, strict=True))
     worst = (readings[1].sum(axis=0) / truth.sum(axis=0)).argmax()

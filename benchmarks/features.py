@@ -48,7 +48,7 @@ PAGES = {
 
 def forget_opened() -> None:
     """So that a page's first visit is that of a server which has yet to meet these cases and snapshots."""
-    for cache in (validations._baseline, validations._opened, snapshots._opened, learning._stored_part):
+    for cache in (validations._baseline, validations._opened, snapshots.opened, learning._stored_part):
         cache.cache_clear()
 
 

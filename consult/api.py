@@ -20,7 +20,7 @@ from pydantic import ConfigDict
 from bayeside import VERSION
 from consult.consultation import Consultation, consultation
 from consult.models import Token
-from consult.source import consultable, source_of
+from consult.source import Consultable, consultable, source_of
 from inference.entered import read_patient
 from inference.errors import Refusal, refuse_any
 from inference.frames import answers_in
@@ -28,10 +28,9 @@ from inference.settings import Method
 from inference.vocabulary import Diagnosis, Finding
 from kb import jobs
 from kb.evaluations import current_evaluations, scored_sets
-from kb.models import Job, KnowledgeBase, Snapshot
+from kb.models import Job, KnowledgeBase
 from kb.models.cases import HELD_OUT
 from kb.roles import require
-from kb.snapshots import knowledge_of
 
 MOST_PATIENTS = 10_000
 Answers = dict[str, bool | float | str | None]
@@ -79,10 +78,11 @@ def _kb(request: Any, code: str, permission: str) -> KnowledgeBase:
     return get_object_or_404(KnowledgeBase.objects.with_live(), code=code)
 
 
-def _snapshot(request: Any, code: str, number: int | None) -> Snapshot:
+def _snapshot(request: Any, code: str, number: int | None) -> Consultable:
     if request.method == "POST" and request.GET:
         raise Refusal("A post takes its options in the body, and none in the address.")
-    return consultable(_kb(request, code, "kb.consult"), number, request.auth)
+    require(request.auth, "kb.consult")
+    return consultable(code, number, request.auth)
 
 
 class Asking(Schema):
@@ -144,7 +144,7 @@ def knowledge_bases(request: Any) -> list[dict[str, Any]]:
 def questions(request: HttpRequest, code: str, snapshot: int | None = None) -> dict[str, Any]:
     """In examination order."""
     found = _snapshot(request, code, snapshot)
-    vocabulary = knowledge_of(found).vocabulary
+    vocabulary = found.knowledge.vocabulary
     return {"snapshot": found.number, "findings": vocabulary.asked_findings, "diagnoses": vocabulary.shown_diagnoses}
 
 
@@ -160,7 +160,7 @@ def consult(request: HttpRequest, code: str, body: Patient) -> Consultation:
 @api.post("/knowledge-bases/{code}/predictions", response=Predictions)
 def predictions(request: HttpRequest, code: str, body: Patients) -> dict[str, Any]:
     found = _snapshot(request, code, body.snapshot)
-    knowledge = knowledge_of(found)
+    knowledge = found.knowledge
     answers = answers_in(pd.DataFrame(body.patients, range(len(body.patients)), dtype=object), knowledge.vocabulary)
     return {
         "snapshot": found.number,
@@ -191,9 +191,9 @@ def evaluation(request: HttpRequest, code: str, number: int, case_set: str = HEL
     """The report, as `evaluate --json` prints it. 409 while it is being made."""
     kb = _kb(request, code, "kb.view_snapshot")
     found = get_object_or_404(kb.snapshots, number=number)
-    if case_set not in scored_sets(kb):
-        raise HttpError(404, f"The case sets are: {', '.join(scored_sets(kb))}.")
-    if (current := current_evaluations(kb, case_set).get(number)) is None:
+    if case_set not in (sets := scored_sets(kb)):
+        raise HttpError(404, f"The case sets are: {', '.join(sets)}.")
+    if (current := current_evaluations(kb, case_set, sets).get(number)) is None:
         jobs.awaited(kb, Job.Kind.EVALUATE)
         raise HttpError(409, "It is being evaluated. Ask again shortly.")
     return {"kb": code, "snapshot": number, "hash": found.hash, "case_set": case_set, **current.report}

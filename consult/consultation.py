@@ -111,19 +111,20 @@ class Consultation:
 def consultation(source: Source, patient: Floats, focus: str = "", *, rest_not_asked: bool = False) -> Consultation:
     """`focus` is a diagnosis's code; by default, the likeliest."""
     knowledge = source.knowledge
-    vocabulary, rules = knowledge.vocabulary, knowledge.fired(patient)
-    sureness = uncertain(knowledge, np.vstack([patient, with_rest_normal(vocabulary, patient)]))
+    vocabulary, normals, rules = knowledge.vocabulary, knowledge.authored.normals, knowledge.fired(patient)
+    sureness = uncertain(knowledge, np.vstack([patient, with_rest_normal(normals, patient)]))
     (entered, filled), (lows, highs) = sureness.probability, sureness.interval
     matters = np.abs(filled - entered).max() >= WORTH_ASKING
-    present_only = bool(matters and not rest_not_asked and looks_present_only(vocabulary, patient)[0])
+    present_only = bool(matters and not rest_not_asked and looks_present_only(normals, patient)[0])
     readings = 2 if present_only else 1
+    low, high = lows[:readings].min(axis=0).tolist(), highs[:readings].max(axis=0).tolist()
     ranked = [
         Likelihood(
             d.code,
             str(d),
             float(entered[at]),
-            float(lows[:readings, at].min()),
-            float(highs[:readings, at].max()),
+            low[at],
+            high[at],
             float(filled[at]) if present_only else None,
             d.dangerous,
             [rule.sentence() for rule in rules if rule.excludes and rule.column == at],
@@ -171,6 +172,7 @@ def consultation(source: Source, patient: Floats, focus: str = "", *, rest_not_a
 def _criteria(knowledge: Knowledge, patient: Floats) -> list[Criteria]:
     vocabulary, derivations = knowledge.vocabulary, knowledge.authored.derivations
     known, found = derivations.known(patient), []
+    is_blank = np.isnan(known[0]).tolist()
     for one in sorted(derivations.derived, key=lambda one: vocabulary.findings[one.column].order):
         finding = vocabulary.findings[one.column]
         if not (finding.criteria_for and isinstance(one.formula, YesNo)):
@@ -182,8 +184,8 @@ def _criteria(knowledge: Knowledge, patient: Floats) -> list[Criteria]:
                 points = (
                     f"{fewest if fewest == most else f'{fewest} to {most}'} points; {number_text(part.needed)} needed"
                 )
-        state = "open" if np.isnan(known[0, one.column]) else "met" if known[0, one.column] else "not met"
-        blanks = (vocabulary.findings[at] for at in one.parts if np.isnan(known[0, at]) and state == "open")
+        state = "open" if is_blank[one.column] else "met" if known[0, one.column] else "not met"
+        blanks = (vocabulary.findings[at] for at in one.parts if is_blank[at] and state == "open")
         missing = [finding.code for finding in sorted(blanks, key=lambda blank: blank.order) if finding.is_asked]
         found.append(Criteria(finding.code, str(finding), finding.criteria_for, state, points, missing))
     return found

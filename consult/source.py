@@ -12,10 +12,20 @@ from evaluation.breakdowns import FEWEST_CASES
 from evaluation.measures import BAND_STARTS, band_of
 from inference.advice import Possibilities
 from inference.knowledge import Knowledge
-from kb.models import Evaluation, KnowledgeBase, Snapshot
+from kb.databases import select_rows
+from kb.models import Evaluation
 from kb.models.cases import HELD_OUT
 from kb.roles import Actor, may
-from kb.snapshots import knowledge_of
+from kb.snapshots import opened
+
+_CONSULTABLE = """
+SELECT s.id, s.hash, s.number, k.code, k.name, k.live_id, e.id, e.fingerprint
+FROM kb_snapshot s JOIN kb_knowledgebase k ON k.id = s.kb_id
+LEFT JOIN kb_evaluation e ON e.snapshot_id = s.id AND e.case_set = %(held_out)s
+WHERE k.code = %(code)s AND s.number = COALESCE(%(number)s, s.number)
+AND (%(sees_all)s OR s.id = k.live_id OR EXISTS (SELECT 1 FROM kb_publication p WHERE p.snapshot_id = s.id))
+ORDER BY s.id = k.live_id DESC, s.number DESC LIMIT 1
+"""
 
 
 @dataclass(frozen=True)
@@ -50,27 +60,41 @@ class Source:
         return None
 
 
-def consultable(kb: KnowledgeBase, number: int | None, user: Actor) -> Snapshot:
+@dataclass(frozen=True)
+class Consultable:
+    """A snapshot, with what can change about it from one answer to the next."""
+
+    pk: int
+    hash: str
+    number: int
+    kb_code: str
+    kb_name: str
+    live: int | None  # the key of the live snapshot
+    evaluation: int | None  # and of its own, on the held-out cases
+    fingerprint: str | None
+
+    @property
+    def is_superseded(self) -> bool:
+        return self.live not in (None, self.pk)
+
+    @property
+    def knowledge(self) -> Knowledge:
+        return opened(self.hash, self.pk)
+
+
+def consultable(code: str, number: int | None, user: Actor) -> Consultable:
     """By default the live one, or else the newest. A clinician gets only what has been published."""
-    if kb.live and number in (None, kb.live.number):
-        return kb.live
-    snapshots = kb.snapshots.all() if may(user, "kb.view_snapshot") else kb.snapshots.filter(publications__isnull=False)
-    if snapshot := (snapshots if number is None else snapshots.filter(number=number)).first():
-        return snapshot
+    if abs(number or 0) < 2**31:  # SQLite cannot even look for much larger ones
+        sees_all = may(user, "kb.view_snapshot")
+        if rows := select_rows(_CONSULTABLE, code=code, number=number, held_out=HELD_OUT, sees_all=sees_all):
+            return Consultable(*rows[0])
     raise Http404
 
 
-def source_of(snapshot: Snapshot) -> Source:
-    evaluation = (
-        Evaluation.objects.filter(snapshot=snapshot, case_set=HELD_OUT).values_list("pk", "fingerprint").first()
-    )
-    return _source(snapshot, snapshot.hash, evaluation)
-
-
 @lru_cache(maxsize=32)
-def _source(snapshot: Snapshot, content_hash: str, evaluation: tuple[int, str] | None) -> Source:
-    knowledge = knowledge_of(snapshot)
-    report: dict[str, Any] = Evaluation.objects.get(pk=evaluation[0]).report if evaluation else {"cases": 0}
+def source_of(snapshot: Consultable) -> Source:
+    knowledge, evaluation = snapshot.knowledge, snapshot.evaluation
+    report: dict[str, Any] = Evaluation.objects.get(pk=evaluation).report if evaluation else {"cases": 0}
     curves = report["methods"][report["method"]] if report["cases"] else {}
     usual = sum(report["answered"][f.code] for f in knowledge.vocabulary.asked_findings) if report["cases"] else 0
     return Source(snapshot.number, knowledge, Possibilities.of(knowledge), report["cases"], curves, usual)

@@ -1,20 +1,22 @@
 """The consult page. Answers are only ever posted, and are stored only when the clinician sends them on."""
 
+import math
 import threading
 from typing import Any
 
-import numpy as np
 from csp.decorators import csp_replace
 from django.http import HttpResponse, JsonResponse, QueryDict
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from consult.consultation import consultation
 from consult.panel import note, panel
-from consult.source import Source, consultable, source_of
+from consult.source import Consultable, consultable, source_of
 from inference.arrays import Floats
 from inference.entered import read_patient
 from inference.errors import Refusal
 from inference.normals import normal_text
+from inference.vocabulary import Finding, Vocabulary
 from kb.actions.feedback import send_feedback
 from kb.answer_form import PREFIX, sections
 from kb.models import KnowledgeBase
@@ -32,19 +34,26 @@ def index(request: Request) -> HttpResponse:
     return page(request, "consult/index.html", "Consult", bases=KnowledgeBase.objects.exclude(live=None))
 
 
-def _read(source: Source, posted: QueryDict) -> tuple[Floats, dict[str, str]]:
+def _read(snapshot: Consultable, posted: QueryDict) -> tuple[Floats, dict[str, str]]:
     given = {name.removeprefix(PREFIX): value for name, value in posted.items() if name.startswith(PREFIX) and value}
-    return read_patient(source.knowledge.vocabulary, given)
+    return read_patient(snapshot.knowledge.vocabulary, given)
 
 
-def _result(kb: KnowledgeBase, source: Source, patient: Floats, posted: QueryDict) -> dict[str, Any]:
+def _answers(vocabulary: Vocabulary, patient: Floats) -> list[tuple[Finding, float]]:
+    """Those that were given, in examination order."""
+    values = patient[0].tolist()
+    pairs = ((finding, values[vocabulary.finding_by_code[finding.code]]) for finding in vocabulary.shown_findings)
+    return [(finding, value) for finding, value in pairs if not math.isnan(value)]
+
+
+def _result(snapshot: Consultable, patient: Floats, posted: QueryDict) -> dict[str, Any]:
+    source = source_of(snapshot)
     vocabulary, pages = source.knowledge.vocabulary, source.knowledge.authored.pages
     focus = posted.get("focus", "") if posted.get("focus") in vocabulary.diagnosis_by_code else ""
     found = consultation(source, patient, focus, rest_not_asked=bool(posted.get("rest_not_asked")))
     running = [one for one in found.diagnoses if not one.excluded_by]
-    values = ((finding, patient[0, vocabulary.finding_by_code[finding.code]]) for finding in vocabulary.shown_findings)
     return {
-        "kb": kb,
+        "snapshot": snapshot,
         "result": found,
         "running": running,
         "first": running[:SHOWN],
@@ -52,8 +61,7 @@ def _result(kb: KnowledgeBase, source: Source, patient: Floats, posted: QueryDic
         "rest": [one for one in running[SHOWN:] if not one.dangerous],
         "tests": found.focus.tests[:MOST_TESTS_SHOWN],
         "page": next((page for page in pages if page.diagnosis == found.focus.diagnosis), None),
-        "answers": [f"{finding}: {finding.describe(value)}" for finding, value in values if not np.isnan(value)],
-        "superseded": kb.live is not None and kb.live.number != source.number,
+        "answers": [f"{finding}: {finding.describe(value)}" for finding, value in _answers(vocabulary, patient)],
     }
 
 
@@ -62,45 +70,42 @@ def _result(kb: KnowledgeBase, source: Source, patient: Floats, posted: QueryDic
 def consult(request: Request, kb: KnowledgeBase) -> HttpResponse:
     if kb.live is None:
         return page(request, "consult/unpublished.html", "Consult")
-    source = source_of(kb.live)
-    authored = source.knowledge.authored
+    snapshot = consultable(kb.code, kb.live.number, request.user)
+    authored = snapshot.knowledge.authored
     pages = {page.finding: page for page in authored.pages}
     asked = {
         name: [(finding, normal_text(finding), pages.get(finding.code)) for finding in findings]
         for name, findings in sections(authored.vocabulary).items()
     }
-    context = _result(kb, source, _read(source, QueryDict())[0], QueryDict())
+    context = _result(snapshot, _read(snapshot, QueryDict())[0], QueryDict())
     shown = {"sections": asked, "has_pages": bool(pages), "panel": panel(context), "result": context["result"]}
     return page(request, "consult/page.html", "Consult", **shown)
 
 
 @require_POST
-@kb_page("kb.consult")
-def result(request: Request, kb: KnowledgeBase, number: int) -> HttpResponse:
+@never_cache
+def result(request: Request, code: str, number: int) -> HttpResponse:
     """A page keeps the snapshot that it opened with, so publishing never changes a consultation half-way."""
-    source = source_of(consultable(kb, number, request.user))
-    patient, problems = _read(source, request.POST)
+    require(request.user, "kb.consult")
+    snapshot = consultable(code, number, request.user)
+    patient, problems = _read(snapshot, request.POST)
     with _one_at_a_time:
-        html = "" if problems else panel(_result(kb, source, patient, request.POST))
+        html = "" if problems else panel(_result(snapshot, patient, request.POST))
     return JsonResponse({"problems": problems, "html": html})
 
 
 @require_POST
 @kb_page("kb.consult")
 def feedback(request: Request, kb: KnowledgeBase, number: int) -> HttpResponse:
-    snapshot = consultable(kb, number, request.user)
-    source = source_of(snapshot)
-    patient, problems = _read(source, request.POST)
+    snapshot = consultable(kb.code, number, request.user)
+    patient, problems = _read(snapshot, request.POST)
     try:
         if problems:
             raise Refusal("Correct the marked answers first.")
-        shown = note(_result(kb, source, patient, request.POST))
-        answers = {
-            f.code: f.stored(v)
-            for f, v in zip(source.knowledge.vocabulary.findings, patient[0], strict=True)
-            if not np.isnan(v)
-        }
-        send_feedback(snapshot, user=request.user, comment=request.POST.get("comment", ""), answers=answers, note=shown)
+        shown = note(_result(snapshot, patient, request.POST))
+        answers = {f.code: f.stored(v) for f, v in _answers(snapshot.knowledge.vocabulary, patient)}
+        comment = request.POST.get("comment", "")
+        send_feedback(kb.snapshots.get(number=number), user=request.user, comment=comment, answers=answers, note=shown)
     except Refusal as refusal:
         return JsonResponse({"sent": False, "message": str(refusal)})
     return JsonResponse({"sent": True, "message": "Sent to the curators, with the answers."})

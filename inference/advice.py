@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 from scipy.special import rel_entr
 
-from inference.arrays import Floats, Indices, share
+from inference.arrays import Flags, Floats, Indices, share
+from inference.derived import Derivations
 from inference.grid import Grid
 from inference.knowledge import Knowledge
 from inference.vocabulary import Burden, Finding
@@ -46,10 +47,25 @@ class Possibilities:
     def _is_asked(self) -> Floats:
         return np.array([finding.is_asked for finding in self.grid.vocabulary.findings], float)
 
+    @cached_property
+    def _also_asked(self) -> Derivations:
+        return self.knowledge.authored.derivations.needed_for(np.flatnonzero(self._is_asked).tolist())
+
+    @cached_property
+    def counts_as_test(self) -> Flags:
+        """For each finding. Where none is marked as a test, any could be one."""
+        tests = np.array([finding.is_test for finding in self.grid.vocabulary.findings], bool)
+        return tests if tests.any() else ~tests
+
+    @cached_property
+    def band_codes(self) -> list[str]:
+        """For each cell of the counts' grid."""
+        grid = self.knowledge.learned.counts.grid
+        return [code for finding in grid.vocabulary.findings for code in grid.answer_codes(finding)]
+
     def outlook(self, patient: Floats, now: Floats) -> "Outlook":
         """For a batch of one, whose probabilities are `now`."""
-        asked = self.knowledge.authored.derivations.needed_for(np.flatnonzero(self._is_asked).tolist())
-        is_open = np.isnan(asked.known(patient)[0]) & (self._is_asked > 0)
+        is_open = np.isnan(self._also_asked.known(patient)[0]) & (self._is_asked > 0)
         for one in self.knowledge.authored.derivations.derived:
             # Whoever entered a derived finding directly has answered for its parts.
             if one.also_asked and one.replaces_parts and not np.isnan(patient[0, one.column]):
@@ -98,11 +114,10 @@ class Outlook:
         return sorted(pairs, key=lambda pair: -pair[1] / BURDENS[pair[0].burden])
 
     def ranges(self) -> list[tuple[Finding, Floats, Floats]]:
-        """For each open test: every diagnosis's lowest and highest probability. Where no finding is marked as a
-        test, any could be one."""
-        has_tests = any(finding.is_test for finding in self.possibilities.grid.vocabulary.findings)
+        """For each open test: every diagnosis's lowest and highest probability."""
         lowest, highest = (extreme.reduceat(self.after, self._starts) for extreme in (np.minimum, np.maximum))
-        return [row for row in zip(self.findings, lowest, highest, strict=True) if row[0].is_test or not has_tests]
+        tests = np.flatnonzero(self.possibilities.counts_as_test[self.columns[self._starts]])
+        return [(self.findings[at], lowest[at], highest[at]) for at in tests.tolist()]
 
     def support(self, diagnosis: int) -> list[tuple[Finding, str, float]]:
         """For each open finding that could raise this diagnosis: the best answer or band, and where it would lead."""
@@ -111,9 +126,10 @@ class Outlook:
         common = np.bincount(bands, rates, grid.size).astype(float)
         after = share(np.bincount(bands, rates * self.after[:, diagnosis], grid.size).astype(float), common)
         after[common < RAREST_SUPPORT] = 0
-        found = []
-        for finding in self.findings:
-            own = after[grid.rows(finding)]
-            if own.max() > 1.02 * self.now[diagnosis] or own.max() > self.now[diagnosis] + 0.005:
-                found.append((finding, grid.answer_codes(finding)[own.argmax()], float(own.max())))
-        return sorted(found, key=lambda row: -row[2])
+        raising = np.flatnonzero(after > min(1.02 * self.now[diagnosis], self.now[diagnosis] + 0.005))
+        raising = raising[np.argsort(-after[raising], kind="stable")]
+        best: dict[int, tuple[Finding, str, float]] = {}
+        for column, cell in zip(grid.finding_of[raising].tolist(), raising.tolist(), strict=True):
+            if column not in best:
+                best[column] = grid.vocabulary.findings[column], self.possibilities.band_codes[cell], float(after[cell])
+        return list(best.values())

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
+from inference.arrays import Floats
 from inference.checks import check_problems
 from inference.derived import Derivations, derivations
 from inference.edits import (
@@ -84,6 +85,10 @@ class Authored:
     @cached_property
     def derivations(self) -> Derivations:
         return derivations(self.vocabulary)
+
+    @cached_property
+    def normals(self) -> Floats:
+        return normal_answers(self.vocabulary)
 
     @property
     def unconfirmed(self) -> int:

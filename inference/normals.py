@@ -41,13 +41,12 @@ def normal_answers(vocabulary: Vocabulary) -> Floats:
     return np.where([finding.is_test for finding in vocabulary.findings], np.nan, normals)
 
 
-def with_rest_normal(vocabulary: Vocabulary, answers: Floats) -> Floats:
-    return np.where(np.isnan(answers), normal_answers(vocabulary), answers)
+def with_rest_normal(normals: Floats, answers: Floats) -> Floats:
+    return np.where(np.isnan(answers), normals, answers)
 
 
-def looks_present_only(vocabulary: Vocabulary, answers: Floats) -> Flags:
+def looks_present_only(normals: Floats, answers: Floats) -> Flags:
     """For each patient: nothing normal was entered and something was skipped, in a record that has got under way."""
-    normals = normal_answers(vocabulary)
     given, normals = answers[:, ~np.isnan(normals)], normals[~np.isnan(normals)]
     blank = np.isnan(given)
     under_way = ~blank.all(axis=1) | ((~np.isnan(answers)).sum(axis=1) >= UNDER_WAY)

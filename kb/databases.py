@@ -50,6 +50,13 @@ def migrate_file(alias: str) -> None:
         executor.migrate(executor.loader.graph.leaf_nodes())
 
 
+def select_rows(statement: str, **values: Any) -> list[tuple[Any, ...]]:
+    """For the few queries behind every answer of a clinician. The ORM takes longer to word one than to run it."""
+    with connection.cursor() as cursor:
+        cursor.execute(statement, values)
+        return list(cursor.fetchall())
+
+
 def insert_rows(
     fields: Sequence["Field[Any, Any]"],
     rows: Iterable[Sequence[object]],

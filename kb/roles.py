@@ -34,7 +34,22 @@ ROLES = {
 }
 
 
+_ONCE_FOR_EACH_ROLE = """
+SELECT u.*, g.name AS role FROM auth_user u
+LEFT JOIN auth_user_groups m ON m.user_id = u.id LEFT JOIN auth_group g ON g.id = m.group_id WHERE u.id = %s
+"""
+
+
 class RoleBackend(ModelBackend):
+    def get_user(self, user_id: int) -> User | None:
+        """With their roles, in one query, since every request needs both."""
+        rows: list[Any] = list(User.objects.raw(_ONCE_FOR_EACH_ROLE, [user_id]))
+        if not (rows and self.user_can_authenticate(rows[0])):
+            return None
+        rows[0].roles = [row.role for row in rows]
+        user: User = rows[0]
+        return user
+
     def get_user_permissions(self, user_obj: Any, obj: Any = None) -> set[str]:
         """Only roles give any, which saves every request a query."""
         return set()
@@ -42,7 +57,8 @@ class RoleBackend(ModelBackend):
     def get_group_permissions(self, user_obj: Any, obj: Any = None) -> set[str]:
         if not user_obj.is_active or obj is not None:
             return set()
-        return set().union(*(ROLES.get(name, ()) for name in user_obj.groups.values_list("name", flat=True)))
+        roles = getattr(user_obj, "roles", None) or user_obj.groups.values_list("name", flat=True)
+        return set().union(*(ROLES.get(name, ()) for name in roles))
 
 
 def may(user: Actor, permission: str) -> bool:

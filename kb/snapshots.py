@@ -27,9 +27,9 @@ def find_snapshot(kb: KnowledgeBase, number: int | None = None) -> Snapshot:
 
 
 def knowledge_of(snapshot: Snapshot) -> Knowledge:
-    return _opened(snapshot.hash, snapshot.pk)
+    return opened(snapshot.hash, snapshot.pk)
 
 
 @lru_cache(maxsize=32)
-def _opened(content_hash: str, pk: int) -> Knowledge:
+def opened(content_hash: str, pk: int) -> Knowledge:
     return from_document(Snapshot.objects.values_list("document", flat=True).get(pk=pk))[0]

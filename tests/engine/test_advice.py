@@ -7,7 +7,7 @@ from inference import frames
 from inference.advice import Possibilities
 from inference.cases import answer_array
 from inference.errors import Refusal
-from inference.normals import with_rest_normal
+from inference.normals import normal_answers, with_rest_normal
 from inference.vocabulary import Finding, Vocabulary
 from tests.made_up import VOCABULARY, ask, cases_of, knowledge_of, patients
 
@@ -75,4 +75,5 @@ def test_a_data_frame_is_read_as_a_case_file_would_be():
 
 def test_a_blank_test_is_never_taken_to_be_normal():
     vocabulary = Vocabulary((Finding(code="rash"), Finding(code="scan", burden="major_test")), VOCABULARY.diagnoses)
-    np.testing.assert_array_equal(with_rest_normal(vocabulary, answer_array(vocabulary, [{}])), [[0, np.nan]])
+    filled = with_rest_normal(normal_answers(vocabulary), answer_array(vocabulary, [{}]))
+    np.testing.assert_array_equal(filled, [[0, np.nan]])

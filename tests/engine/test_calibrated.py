@@ -20,7 +20,7 @@ from inference.document import Origin, to_document
 from inference.edits import Override, PriorOverride, WrittenRule
 from inference.given import Given
 from inference.knowledge import Knowledge
-from inference.normals import looks_present_only
+from inference.normals import looks_present_only, normal_answers
 from inference.settings import METHODS
 from inference.vocabulary import Diagnosis, Finding, Vocabulary
 from tests.made_up import VOCABULARY, ask, cases_of, knowledge_of, patients
@@ -256,7 +256,7 @@ def test_the_gradient_is_the_slope_of_the_loss(monkeypatch):
     ],
 )
 def test_a_record_of_only_abnormal_answers_is_noticed(answers, noticed):
-    assert looks_present_only(VOCABULARY, answer_array(VOCABULARY, [answers])).tolist() == [noticed]
+    assert looks_present_only(normal_answers(VOCABULARY), answer_array(VOCABULARY, [answers])).tolist() == [noticed]
 
 
 @pytest.mark.parametrize("method", ["calibrated", "classical"])

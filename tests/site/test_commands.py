@@ -10,7 +10,7 @@ from kb.actions.cases import save_case
 from kb.actions.vocabulary import curating
 from kb.learning import draft_knowledge
 from kb.models import Evaluation, KnowledgeBase
-from kb.snapshots import _opened
+from kb.snapshots import opened
 from tests.made_up import clinic_csv
 from tests.site.helpers import work
 
@@ -65,7 +65,7 @@ def test_editing_or_deleting_anything_leaves_a_snapshot_unchanged(clinic, comman
         kb.save()
         for rows in (kb.edits, kb.findings, kb.diagnoses, kb.cases):
             rows.all().delete()
-    _opened.cache_clear()
+    opened.cache_clear()
     assert predict() == before
 
 

@@ -1,12 +1,14 @@
 import csv
 
 import pytest
+from django.http import Http404
 
 from consult.models import Token
+from consult.source import consultable
 from inference.edits import Page
 from kb.actions.edits import save_edits
 from kb.draft import authored_of
-from kb.models import Feedback, KnowledgeBase
+from kb.models import Evaluation, Feedback, KnowledgeBase
 from kb.proposals import Proposal
 from tests.site.helpers import add_rule, override
 
@@ -115,6 +117,41 @@ def test_a_token_has_its_owners_roles(api, command):
     assert [api(path).status_code for path in ("snapshots", "snapshots/1", "questions?snapshot=2")] == [403, 403, 404]
     assert [row["live"] for row in api("snapshots", role="Expert").json()] == [False, True]
     assert api("snapshots/1/evaluation", role="Expert").json()["cases"] > 0
+
+
+def test_the_snapshot_consulted_is_the_live_one_or_else_the_newest(live, command, person):
+    clinician, expert = person("Clinician"), person("Expert")
+    command("snapshot", "clinic")
+    assert [consultable("clinic", None, user).number for user in (clinician, expert)] == [1, 1]
+    KnowledgeBase.objects.update(live=None)
+    assert [consultable("clinic", None, user).number for user in (clinician, expert)] == [1, 2]
+    for code, number in [("clinic", 0), ("clinic", 3), ("clinic", 10**30), ("clinic", -(10**30)), ("other", 1)]:
+        with pytest.raises(Http404):
+            consultable(code, number, expert)
+
+
+def test_an_open_page_follows_a_new_name_a_new_evaluation_and_a_new_live_snapshot(live, visitor, command):
+    def shown():
+        response = clinician.post("/consult/clinic/1/result/")
+        assert "no-store" in response["Cache-Control"]
+        return response.json()["html"]
+
+    clinician = visitor("Clinician")
+    assert "Tested on" in shown() and "has gone live" not in shown()
+    Evaluation.objects.all().delete()
+    assert "not been tested" in shown()
+    KnowledgeBase.objects.update(name="Renamed")
+    assert "Renamed, snapshot 1" in shown()
+    command("snapshot", "clinic")
+    command("publish", "clinic", 2)
+    assert "has gone live" in shown()
+
+
+def test_an_answer_takes_three_queries(live, visitor, django_assert_num_queries):
+    clinician = visitor("Clinician")
+    clinician.post("/consult/clinic/1/result/")
+    with django_assert_num_queries(3):
+        assert "Likeliest" in clinician.post("/consult/clinic/1/result/", {"answer-fever": "yes"}).text
 
 
 def test_a_revoked_token_and_a_login_alone_open_nothing(live, visitor):

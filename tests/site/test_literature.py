@@ -50,7 +50,7 @@ def test_the_coronary_example_starts_from_the_literature_alone(db, visitor):
     entered = answer_array(first.vocabulary, [man | {"chest_discomfort": "typical"}])
     outlook = Possibilities.of(first).outlook(entered, first.predict(entered)[0])
     assert "any_discomfort" not in [finding.code for finding in outlook.findings]
-    filled = first.inputs(with_rest_normal(first.vocabulary, entered))[0]
+    filled = first.inputs(with_rest_normal(first.authored.normals, entered))[0]
     assert (filled == entered)[0, first.vocabulary.finding_by_code["chest_discomfort"]]
 
     patient = answer_array(first.vocabulary, [man | {"age": 80.0, "st_depression": 2.0}])

@@ -1,7 +1,7 @@
 import pytest
 
 from consult.consultation import consultation
-from consult.source import source_of
+from consult.source import consultable, source_of
 from inference.cases import answer_array
 from kb.draft import authored_of
 from tests.made_up import clinic_csv
@@ -10,7 +10,7 @@ from tests.site.helpers import work
 
 def consulted(clinic, command, **answers):
     command("snapshot", "clinic")
-    source = source_of(clinic.snapshots.first())
+    source = source_of(consultable(clinic.code, clinic.snapshots.first().number, None))
     return consultation(source, answer_array(source.knowledge.vocabulary, [answers]), "gout")
 
 

@@ -2,7 +2,9 @@ from datetime import timedelta
 
 import pytest
 from axes.models import AccessAttempt
-from django.contrib.auth.models import Group
+from django.contrib.auth.models import Group, User
+from django.contrib.sessions.backends.db import SessionStore
+from django.contrib.sessions.models import Session
 from django.core.exceptions import PermissionDenied
 from django.test import Client
 from django.utils import timezone
@@ -55,6 +57,45 @@ def test_a_clinician_cannot_consult_an_unpublished_snapshot(live, visitor, comma
 
 def log_in(client, name, password, address="10.0.0.1"):
     return client.post("/admin/login/", {"username": name, "password": password}, REMOTE_ADDR=address).status_code
+
+
+def answer_status(client, number=1):
+    return client.post(f"/consult/clinic/{number}/result/").status_code
+
+
+def test_a_change_of_roles_holds_from_the_very_next_request(live, person, client, command):
+    command("snapshot", "clinic")
+    client.force_login(user := person("Clinician"))
+    person("Administrator")  # whose roles are nobody else's
+    assert (answer_status(client), answer_status(client, 2)) == (200, 404)
+    user.groups.add(*Group.objects.filter(name__in=["Knowledge engineer", "Held-out access"]))
+    assert answer_status(client, 2) == 200
+    assert client.get("/kb/clinic/snapshots/1/predictions.csv").status_code == 200
+    user.groups.clear()
+    assert answer_status(client) == 403
+
+
+@pytest.mark.parametrize(
+    "end",
+    [
+        lambda: Session.objects.update(expire_date=timezone.now() - timedelta(seconds=1)),
+        lambda: Session.objects.all().delete(),
+        lambda: User.objects.update(is_active=False),
+        lambda: User.objects.update(password="another"),
+        lambda: User.objects.all().delete(),
+    ],
+    ids=["expired", "logged out", "deactivated", "new password", "deleted"],
+)
+def test_a_login_that_has_ended_opens_nothing(live, visitor, end):
+    clinician = visitor("Clinician")
+    assert answer_status(clinician) == 200
+    end()
+    assert answer_status(clinician) == 302
+
+
+def test_a_login_reads_as_djangos_own_store_reads_it(visitor):
+    session = visitor("Clinician").session
+    assert session.load() == SessionStore(session.session_key).load() != {}
 
 
 def test_repeated_failed_logins_lock_that_name_out_on_that_computer_for_a_while(person, client):
