@@ -8,7 +8,8 @@ BUSY = 3  # requests under way in one server
 
 class _Task(WSGITask):
     def execute(self) -> None:
-        self.close_on_finish = self.channel.server.task_dispatcher.active_count >= BUSY
+        if self.channel.server.task_dispatcher.active_count >= BUSY:
+            self.set_close_on_finish()
         super().execute()
 
 
