@@ -1,7 +1,7 @@
 """Making knowledge bases, and curating their findings, diagnoses and settings."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
@@ -100,19 +100,35 @@ def check_stored_answers(kb: KnowledgeBase, before: Vocabulary, after: Vocabular
 
 
 def store_terms(
-    kb: KnowledgeBase, findings: Iterable[vocabulary.Finding], diagnoses: Iterable[vocabulary.Diagnosis]
+    kb: KnowledgeBase, findings: Collection[vocabulary.Finding], diagnoses: Iterable[vocabulary.Diagnosis]
 ) -> None:
     """Add these terms to the draft, or update those that it has. Call it while editing."""
-    for diagnosis in diagnoses:
-        Diagnosis.objects.update_or_create(kb=kb, code=diagnosis.code, defaults=_columns(Diagnosis, diagnosis))
-    for finding in findings:
-        columns = _columns(Finding, finding, "answers", "cuts") | {"bands": "; ".join(map(number_text, finding.cuts))}
-        row, _ = Finding.objects.update_or_create(kb=kb, code=finding.code, defaults=columns)
-        for answer in finding.answers if finding.kind == "choice" else ():
-            columns = _columns(Answer, answer, "merged") | {"merged_into": None}
-            kept, _ = Answer.objects.update_or_create(finding=row, code=answer.code, defaults=columns)
-            for code in answer.merged:
-                Answer.objects.update_or_create(finding=row, code=code, defaults={"merged_into": kept})
+    _store(Diagnosis, "kb_id", [{"kb_id": kb.pk} | _columns(Diagnosis, diagnosis) for diagnosis in diagnoses])
+    rows = [
+        {"kb_id": kb.pk, "bands": "; ".join(map(number_text, f.cuts))} | _columns(Finding, f, "answers", "cuts")
+        for f in findings
+    ]
+    _store(Finding, "kb_id", rows)
+    owners = dict(kb.findings.values_list("code", "pk"))
+    answers = [(owners[f.code], answer) for f in findings if f.kind == "choice" for answer in f.answers]
+    rows = [{"finding_id": owner, "merged_into": None} | _columns(Answer, a, "merged") for owner, a in answers]
+    _store(Answer, "finding_id", rows)
+    kept = {(row.finding_id, row.code): row for row in Answer.objects.filter(finding__kb=kb)}
+    rows = [
+        {"finding_id": owner, "code": code, "merged_into": kept[owner, answer.code]}
+        for owner, answer in answers
+        for code in answer.merged
+    ]
+    _store(Answer, "finding_id", rows)
+
+
+def _store(model: type[Model], owner: str, rows: list[dict[str, Any]]) -> None:
+    """Adds them all at once. Where the owner has that code already, only the given columns change."""
+    if rows:
+        unique = [owner, "code"]
+        terms = {(row[owner], row["code"]): model(**row) for row in rows}.values()
+        changing = [name for name in rows[0] if name not in unique]
+        model._default_manager.bulk_create(terms, update_conflicts=True, unique_fields=unique, update_fields=changing)
 
 
 def _columns(model: type[Model], term: vocabulary.Term, *left_out: str) -> dict[str, Any]:

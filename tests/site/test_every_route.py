@@ -109,8 +109,7 @@ def test_no_page_makes_more_queries_when_it_has_more_rows(clinic):
     def counts():
         blanks, found = blanks_in_addresses(clinic), {}
         for visit in VISITS:
-            # Restoring writes every finding, one by one.
-            for _ in range(2 * (not visit.route.endswith("restore/"))):  # the first fills the caches
+            for _ in range(2):  # the first fills the caches
                 with undone(client) as queries:
                     send(client, visit, blanks)
                 found[visit.address] = len(queries)
