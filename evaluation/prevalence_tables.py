@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from evaluation.prevalence_curve import MEASURES
@@ -22,7 +23,12 @@ class Part:
 
     main: Named  # the curves of the paper's Figure 3
     rest: Named  # the other combinations
-    table: Table | None
+    title: str
+    listed: Named  # the rows of its table, if it has one
+
+    @cached_property
+    def table(self) -> Table | None:
+        return _table(self.title, COVERS, "Tests", self.listed) if self.listed else None
 
 
 @dataclass(frozen=True)
@@ -74,8 +80,7 @@ def _part(name: str, figures: dict[str, Any], has_every_combination: bool) -> Pa
     if figures["pooled"]:
         last.append(("All estimates pooled", figures["pooled"]))
     main, rest = ([pair for pair in fits if pair[1]["fitted"]] for fits in (combinations[:1] + last, combinations[1:]))
-    table = _table(f"{TITLE}, by {by}: {name}", COVERS, "Tests", combinations + last) if combinations and main else None
-    return Part(main, rest, table)
+    return Part(main, rest, f"{TITLE}, by {by}: {name}", combinations + last if combinations and main else [])
 
 
 def _table(title: str, note: str, first: str, fits: Named) -> Table:

@@ -21,7 +21,11 @@ def test_from_a_verdict_to_a_patient_and_back_to_the_old_snapshot_in_three_click
 
     page.goto(f"/kb/{code}/snapshots/2/")
     panel = page.locator("details:has([hx-get*='of=curves'])").first
+    page.route("**/*of=curves*", lambda route: route.fulfill(body="<p>Not this time.</p>"), times=1)
     panel.locator("summary").click()
+    expect(panel).to_contain_text("Not this time.")
+    panel.locator("summary").click()
+    panel.locator("summary").click()  # a panel that has no charts yet asks again
     expect(panel.get_by_role("img", name="ROC curve")).to_be_visible()
 
     page.goto(f"/kb/{code}/snapshots/")
