@@ -80,3 +80,10 @@ def test_people_who_take_snapshots_and_publish_at_once_on_two_servers_get_a_cons
     assert sum(f"A colleague has just published snapshot {winner}." in page for page in pages) == 3
     assert in_use.shown(STATE) == f"240 5 2 5 {winner} 8"
     assert in_use.shown("KnowledgeBase.objects.get().held_out_looks") == "5"
+
+
+def test_a_worker_deletes_a_file_that_was_left_long_ago(in_use):
+    left = "user=User.objects.get(), kb=KnowledgeBase.objects.get(), data=b'x', time='2020-01-01T00:00Z'"
+    assert in_use.shown(f"Upload.objects.create(name='left.csv', {left})") == "left.csv"
+    with in_use.serving("--servers", 1, "--workers", 1):
+        assert eventually(lambda: in_use.shown("Upload.objects.count()") == "0")

@@ -1,8 +1,12 @@
 """Previews and imports that the worker makes."""
 
+from datetime import timedelta
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
 
+from kb import jobs
 from kb.actions import uploads
 from kb.files.choices import Choices
 from kb.models import Upload
@@ -34,6 +38,21 @@ def test_a_preview_is_for_its_uploader_alone(engineer, visitor):
     address = send(engineer, clinic_csv(30, seed=1))
     work()
     assert "more.csv" not in visitor("Administrator").get(address, follow=True).text
+
+
+def test_a_file_goes_after_two_hours_unless_it_is_waiting_to_be_imported(clinic, engineer):
+    def kept_after(minutes):
+        Upload.objects.update(time=timezone.now() - timedelta(minutes=minutes))
+        jobs.forget_old_uploads()
+        return Upload.objects.exists()
+
+    send(engineer, clinic_csv(30, seed=1))
+    work()
+    assert kept_after(119) and not kept_after(121)
+    send(engineer, clinic_csv(30, seed=1))
+    work()
+    uploads.confirm(Upload.objects.get(), Choices())
+    assert kept_after(121)
 
 
 def test_a_slow_preview_never_stands_for_choices_made_since(engineer):
