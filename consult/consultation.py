@@ -117,14 +117,14 @@ def consultation(source: Source, patient: Floats, focus: str = "", *, rest_not_a
     matters = np.abs(filled - entered).max() >= WORTH_ASKING
     present_only = bool(matters and not rest_not_asked and looks_present_only(normals, patient)[0])
     readings = 2 if present_only else 1
-    low, high = lows[:readings].min(axis=0).tolist(), highs[:readings].max(axis=0).tolist()
+    lowest, highest = lows[:readings].min(axis=0).tolist(), highs[:readings].max(axis=0).tolist()
     ranked = [
         Likelihood(
             d.code,
             str(d),
             float(entered[at]),
-            low[at],
-            high[at],
+            lowest[at],
+            highest[at],
             float(filled[at]) if present_only else None,
             d.dangerous,
             [rule.sentence() for rule in rules if rule.excludes and rule.column == at],

@@ -1,6 +1,7 @@
 """A snapshot made ready for consulting, and kept that way."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
@@ -19,7 +20,7 @@ from kb.roles import Actor, may
 from kb.snapshots import opened
 
 _CONSULTABLE = """
-SELECT s.id, s.hash, s.number, k.code, k.name, k.live_id, e.id, e.fingerprint
+SELECT s.id, s.hash, s.number, e.id, e.time, k.code, k.name, k.live_id
 FROM kb_snapshot s JOIN kb_knowledgebase k ON k.id = s.kb_id
 LEFT JOIN kb_evaluation e ON e.snapshot_id = s.id AND e.case_set = %(held_out)s
 WHERE k.code = %(code)s AND s.number = COALESCE(%(number)s, s.number)
@@ -67,11 +68,12 @@ class Consultable:
     pk: int
     hash: str
     number: int
-    kb_code: str
-    kb_name: str
-    live: int | None  # the key of the live snapshot
-    evaluation: int | None  # and of its own, on the held-out cases
-    fingerprint: str | None
+    evaluation: int | None  # its key, on the held-out cases
+    evaluated: datetime | None
+    # A change in these needs no new source.
+    kb_code: str = field(compare=False)
+    kb_name: str = field(compare=False)
+    live: int | None = field(compare=False)  # the live snapshot's key
 
     @property
     def is_superseded(self) -> bool:

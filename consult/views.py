@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from consult.consultation import consultation
 from consult.panel import note, panel
-from consult.source import Consultable, consultable, source_of
+from consult.source import Consultable, Source, consultable, source_of
 from inference.arrays import Floats
 from inference.entered import read_patient
 from inference.errors import Refusal
@@ -46,8 +46,7 @@ def _answers(vocabulary: Vocabulary, patient: Floats) -> list[tuple[Finding, flo
     return [(finding, value) for finding, value in pairs if not math.isnan(value)]
 
 
-def _result(snapshot: Consultable, patient: Floats, posted: QueryDict) -> dict[str, Any]:
-    source = source_of(snapshot)
+def _result(snapshot: Consultable, source: Source, patient: Floats, posted: QueryDict) -> dict[str, Any]:
     vocabulary, pages = source.knowledge.vocabulary, source.knowledge.authored.pages
     focus = posted.get("focus", "") if posted.get("focus") in vocabulary.diagnosis_by_code else ""
     found = consultation(source, patient, focus, rest_not_asked=bool(posted.get("rest_not_asked")))
@@ -77,7 +76,7 @@ def consult(request: Request, kb: KnowledgeBase) -> HttpResponse:
         name: [(finding, normal_text(finding), pages.get(finding.code)) for finding in findings]
         for name, findings in sections(authored.vocabulary).items()
     }
-    context = _result(snapshot, _read(snapshot, QueryDict())[0], QueryDict())
+    context = _result(snapshot, source_of(snapshot), _read(snapshot, QueryDict())[0], QueryDict())
     shown = {"sections": asked, "has_pages": bool(pages), "panel": panel(context), "result": context["result"]}
     return page(request, "consult/page.html", "Consult", **shown)
 
@@ -88,9 +87,9 @@ def result(request: Request, code: str, number: int) -> HttpResponse:
     """A page keeps the snapshot that it opened with, so publishing never changes a consultation half-way."""
     require(request.user, "kb.consult")
     snapshot = consultable(code, number, request.user)
-    patient, problems = _read(snapshot, request.POST)
+    source, (patient, problems) = source_of(snapshot), _read(snapshot, request.POST)
     with _one_at_a_time:
-        html = "" if problems else panel(_result(snapshot, patient, request.POST))
+        html = "" if problems else panel(_result(snapshot, source, patient, request.POST))
     return JsonResponse({"problems": problems, "html": html})
 
 
@@ -102,7 +101,7 @@ def feedback(request: Request, kb: KnowledgeBase, number: int) -> HttpResponse:
     try:
         if problems:
             raise Refusal("Correct the marked answers first.")
-        shown = note(_result(snapshot, patient, request.POST))
+        shown = note(_result(snapshot, source_of(snapshot), patient, request.POST))
         answers = {f.code: f.stored(v) for f, v in _answers(snapshot.knowledge.vocabulary, patient)}
         comment = request.POST.get("comment", "")
         send_feedback(kb.snapshots.get(number=number), user=request.user, comment=comment, answers=answers, note=shown)

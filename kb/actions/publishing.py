@@ -30,8 +30,9 @@ def readiness(snapshot: Snapshot) -> Readiness:
     concerns = [f"It fails the check “{o.name}”." for o in run_checks(knowledge_of(snapshot)) if not o.passed]
     if (review := snapshot.reviews.first()) and review.state == Review.State.DECLINED:
         concerns.append(f"{review.reviewer} declined it: “{review.answer}”")
-    evaluations = current_evaluations(kb)
-    if case_sets(kb)[HELD_OUT].size:
+    held_out = case_sets(kb)[HELD_OUT]
+    evaluations = current_evaluations(kb, HELD_OUT, {HELD_OUT: held_out.fingerprint})
+    if held_out.size:
         if waiting := [one for one in (snapshot, kb.live) if one and one.number not in evaluations]:
             obstacles.append(f"{waiting[0]} is still being evaluated on the held-out cases.")
         elif kb.live:

@@ -54,6 +54,27 @@ def test_support_names_the_answer_and_where_it_leads():
     assert support["joints"] == ("one", pytest.approx(ask(knowledge, joints="one")["gout"]))
 
 
+def test_support_gives_each_raising_finding_once_and_the_strongest_first():
+    knowledge = knowledge_of(cases_of(ROWS[:300]), exclusive=True)
+    grid, now = knowledge.learned.counts.grid, ask(knowledge, fever="no")
+    for at, diagnosis in enumerate(now):
+        found = outlook(knowledge, fever="no").support(at)
+        reached = [p for _, _, p in found]
+        assert reached == sorted(reached, reverse=True) and min(reached) > now[diagnosis]
+        assert len({finding for finding, _, _ in found}) == len(found)
+        assert all(answer in grid.answer_codes(finding) and finding.code != "fever" for finding, answer, _ in found)
+
+
+def test_only_tests_have_ranges_once_any_finding_is_marked_as_one():
+    vocabulary = Vocabulary((*VOCABULARY.findings, Finding(code="scan", burden="test")), VOCABULARY.diagnoses)
+    rows = [(a | {"scan": "yes" if a["joints"] == "one" else "no"}, made) for a, made in ROWS[:300]]
+    knowledge = knowledge_of(cases_of(rows, vocabulary), vocabulary, exclusive=True)
+    [(finding, low, high)] = outlook(knowledge).ranges()
+    tried = [list(ask(knowledge, scan=answer).values()) for answer in ("yes", "no")]
+    assert finding.code == "scan"
+    np.testing.assert_allclose([low, high], np.sort(tried, axis=0))
+
+
 def test_there_is_no_advice_once_everything_is_answered():
     done = outlook(knowledge_of(cases_of(ROWS[:50])), **ROWS[0][0])
     assert (done.best_questions(), done.ranges(), done.support(0)) == ([], [], [])

@@ -138,7 +138,11 @@ def test_an_open_page_follows_a_new_name_a_new_evaluation_and_a_new_live_snapsho
 
     clinician = visitor("Clinician")
     assert "Tested on" in shown() and "has gone live" not in shown()
-    Evaluation.objects.all().delete()
+    evaluation = Evaluation.objects.get()
+    evaluation.report["cases"] = 12345
+    evaluation.save()
+    assert "Tested on 12,345" in shown()
+    evaluation.delete()
     assert "not been tested" in shown()
     KnowledgeBase.objects.update(name="Renamed")
     assert "Renamed, snapshot 1" in shown()
