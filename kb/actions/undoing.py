@@ -1,7 +1,6 @@
 """Taking back an import of cases."""
 
 import json
-import zlib
 from collections.abc import Sequence
 
 from inference.arrays import blocks
@@ -32,9 +31,7 @@ def keep_undo(kb: KnowledgeBase, name: str, due: Sequence[Case], before: Vocabul
         ],
         "settings": {"exclusive": was_exclusive, "import_choices": kb.import_choices},
     }
-    Undo.objects.update_or_create(
-        kb=kb, defaults={"name": name, "content": zlib.compress(json.dumps(content).encode(), 1)}
-    )
+    Undo.objects.update_or_create(kb=kb, defaults={"name": name, "content": json.dumps(content).encode()})
 
 
 def undo_import(kb: KnowledgeBase, *, user: Actor) -> str:
@@ -42,7 +39,7 @@ def undo_import(kb: KnowledgeBase, *, user: Actor) -> str:
     with curating(kb, user, "kb.add_case", "An import was undone."):
         if (undo := Undo.objects.filter(kb=kb).first()) is None:
             raise Refusal("There is no import to undo. Only the latest can be, and only until a case changes.")
-        content = json.loads(zlib.decompress(undo.content))
+        content = json.loads(undo.content)
         new = sorted(set(content["ids"]) - {row["case_id"] for row in content["old"]})
         for block in blocks(len(new), CHUNK):
             Case.objects.filter(kb=kb, case_id__in=new[block]).only("pk").delete()

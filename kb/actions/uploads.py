@@ -33,7 +33,7 @@ def keep(kb: KnowledgeBase, user: User, earlier: UUID | None, file: "UploadedFil
     if file:
         kept.only("kb").delete()
         return kb.uploads.create(user=user, name=str(file.name), data=file.read())
-    if upload := kept.first():
+    if upload := kept.defer("data").first():
         return upload
     raise Refusal("Choose a file.")
 
@@ -69,7 +69,7 @@ def preview_unread(kb: KnowledgeBase, progress: Progress) -> None:
 
 
 def _preview(upload: Upload, progress: Progress) -> None:
-    kb, data, choices = upload.kb, bytes(upload.data), Choices(**upload.choices)
+    kb, data, choices = upload.kb, upload.data, Choices(**upload.choices)
     found: dict[str, Any] = {}
     try:
         table = case_table(kb, data, upload.name, choices)
@@ -96,7 +96,7 @@ def import_confirmed(kb: KnowledgeBase, progress: Progress) -> None:
     for upload in kb.uploads.filter(state=Upload.State.CONFIRMED).order_by("time"):
         choices, part = Choices(**upload.choices), part_of(progress, 0, 0.7)
         try:
-            table, done = case_table(kb, bytes(upload.data), upload.name, choices), partial(_mark_done, upload)
+            table, done = case_table(kb, upload.data, upload.name, choices), partial(_mark_done, upload)
             import_table(kb, table, upload.name, user=upload.user, choices=choices, progress=part, done=done)
         except (Refusal, PermissionDenied) as refusal:
             _close(upload, Upload.State.REFUSED, str(refusal) or NOT_ALLOWED)

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from kb.models.fields import CompressedBytes
 from kb.models.knowledge_base import KnowledgeBase
 
 
@@ -62,7 +63,7 @@ class Upload(models.Model):
     kb = models.ForeignKey(KnowledgeBase, models.CASCADE, related_name="uploads")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
     name = models.TextField()
-    data = models.BinaryField()
+    data = CompressedBytes()
     time = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -74,7 +75,7 @@ class Undo(models.Model):
 
     kb = models.OneToOneField(KnowledgeBase, models.CASCADE, related_name="+")
     name = models.TextField()
-    content = models.BinaryField()
+    content = CompressedBytes()
 
     def __str__(self) -> str:
         return self.name

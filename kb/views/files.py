@@ -60,7 +60,7 @@ def import_file(request: Request, kb: KnowledgeBase, what: str) -> HttpResponse:
         if request.method == "POST":
             upload = context["upload"] = kept_upload(request, kb)
             context["form"].initial["upload"] = upload.pk
-            confirmed, data = "confirm" in request.POST and not request.FILES, bytes(upload.data)
+            confirmed, data = "confirm" in request.POST and not request.FILES, upload.data
             action = partial(import_edits, kb, what) if what in COLUMNS else partial(import_terms, RESOURCES[what](kb))
             context["preview"] = action(data, upload.name, user=request.user, sheet=sheet, dry_run=not confirmed)
             if confirmed:

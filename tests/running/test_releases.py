@@ -43,3 +43,16 @@ def test_a_released_database_opens_whole(installation, saved, version):
         shown = {"rules": "is under 16", "checks": "Made-up 1", "feedback": "Made-up", "history": "Made-up 1.csv"}
         for page, text in shown.items():
             assert text in visitor.get(f"/kb/clinic/{page}/").text.partition("<main")[2], page
+
+
+def test_a_waiting_upload_and_the_undo_of_an_import_outlast_an_upgrade(installation, saved):
+    installation.command("restore", saved(gzip.decompress((RELEASED / "0.1.0.sqlite3.gz").read_bytes())))
+    installation.command("import_cases", "clinic", saved("case_id,diagnoses,fever\nnew,ra,yes\n"))
+    installation.shown("Upload.objects.create(kb=KnowledgeBase.objects.first(), user=User.objects.get(), data=b'')")
+    installation.command("migrate", "kb", "0005")
+    as_released = "connection.cursor().execute('UPDATE kb_upload SET data = %s', [b'as it was sent'])"
+    installation.command("shell", "-c", f"from django.db import connection; {as_released}")
+    installation.command("migrate")
+    assert installation.shown("Upload.objects.get().data") == "b'as it was sent'"
+    installation.command("undo_import", "clinic")
+    assert installation.shown("Case.objects.count()") == "156"

@@ -83,6 +83,7 @@ def _server_on(listening: socket.socket, proxy: str) -> Any:
         sockets=[listening],
         threads=8,
         connection_limit=500,  # a browser keeps several open
+        recv_bytes=2**18,  # in the usual 8 KB pieces, a large file slows everyone else while it arrives
         max_request_body_size=LARGEST_FILE + 2**20,
         **(behind_proxy if settings.PUBLIC_ADDRESS else {}),
     )
