@@ -11,6 +11,7 @@ import subprocess
 import sys
 import venv
 from pathlib import Path
+from platform import python_version
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
@@ -23,7 +24,11 @@ def install(requirements: str) -> None:
     if PYTHON.exists() and installed.exists() and installed.read_text(encoding="utf-8") == wanted:
         return
     print(f"Installing {requirements} into {VENV.name} ...", file=sys.stderr)
-    venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+    settings = VENV / "pyvenv.cfg"
+    by_another_python = (
+        settings.exists() and f"version = {python_version()}" not in settings.read_text("utf-8").splitlines()
+    )
+    venv.create(VENV, clear=by_another_python, with_pip=True, symlinks=os.name != "nt")
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if subprocess.call([*pip, "-r", str(ROOT / requirements)], stdout=sys.stderr):
         sys.exit("The installation failed; pip's reason is above.")
@@ -31,8 +36,8 @@ def install(requirements: str) -> None:
 
 
 def main(words: list[str]) -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036  (this script is the one that meets older Pythons)
-        sys.exit("Bayeside needs Python 3.11 or newer.")
+    if sys.version_info < (3, 14):  # noqa: UP036  (this script is the one that meets older Pythons)
+        sys.exit("Bayeside needs Python 3.14 or newer.")
     if words[:1] == ["test"]:
         install("requirements-dev.txt")
         os.chdir(ROOT)

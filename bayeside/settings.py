@@ -6,6 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 
 import django_stubs_ext
+from django.utils.csp import CSP
 
 from bayeside.environment import database, home_folder, public_address
 
@@ -27,15 +28,13 @@ if PUBLIC_ADDRESS := public_address():
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
-CONTENT_SECURITY_POLICY = {
-    "DIRECTIVES": {
-        "default-src": ["'self'"],
-        "script-src": ["'self'", "'unsafe-eval'"],  # for the admin's Alpine; the consult page goes without
-        "style-src": ["'self'", "'unsafe-inline'"],  # bars and heat maps carry their sizes and colours
-        "img-src": ["'self'", "data:"],
-        "form-action": ["'self'"],
-        **{name: ["'none'"] for name in ("object-src", "base-uri", "frame-ancestors")},
-    }
+SECURE_CSP: dict[str, list[str]] = {
+    "default-src": [CSP.SELF],
+    "script-src": [CSP.SELF, CSP.UNSAFE_EVAL],  # for the admin's Alpine; the consult page goes without
+    "style-src": [CSP.SELF, CSP.UNSAFE_INLINE],  # bars and heat maps carry their sizes and colours
+    "img-src": [CSP.SELF, "data:"],
+    "form-action": [CSP.SELF],
+    **{name: [CSP.NONE] for name in ("object-src", "base-uri", "frame-ancestors")},
 }
 
 INSTALLED_APPS = [
@@ -54,7 +53,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "csp.middleware.CSPMiddleware",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -85,7 +84,6 @@ TEMPLATES = [
 ]
 
 DATABASES = {"default": database(HOME)}
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "kb.roles.RoleBackend"]
 # By name and address together, so that nobody can lock a colleague out from another computer.

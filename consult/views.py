@@ -4,9 +4,11 @@ import math
 import threading
 from typing import Any
 
-from csp.decorators import csp_replace
+from django.conf import settings
 from django.http import HttpResponse, JsonResponse, QueryDict
+from django.utils.csp import CSP
 from django.views.decorators.cache import never_cache
+from django.views.decorators.csp import csp_override
 from django.views.decorators.http import require_POST
 
 from consult.consultation import consultation
@@ -64,7 +66,7 @@ def _result(snapshot: Consultable, source: Source, patient: Floats, posted: Quer
     }
 
 
-@csp_replace({"script-src": ["'self'"]})
+@csp_override(settings.SECURE_CSP | {"script-src": [CSP.SELF]})
 @kb_page("kb.consult")
 def consult(request: Request, kb: KnowledgeBase) -> HttpResponse:
     if kb.live is None:

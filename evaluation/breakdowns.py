@@ -50,7 +50,7 @@ def confusions(truth: Floats, predicted: Floats, diagnoses: Sequence[str]) -> li
             "cases": int(table[had, first]),
             "of": int(made[:, had].sum()),
         }
-        for had, first in np.argwhere(table)
+        for had, first in np.argwhere(table).tolist()
     ]
     return sorted(found, key=lambda row: -row["cases"])
 

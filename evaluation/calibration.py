@@ -28,12 +28,12 @@ class Tally:
     bands: Floats  # pairs, expected and observed × bands
 
     @classmethod
-    def of(cls, truth: Floats, predicted: Floats) -> "Tally":
+    def of(cls, truth: Floats, predicted: Floats) -> Tally:
         parts = [(truth[block], predicted[block]) for block in blocks(len(truth) or 1, PATIENTS_AT_A_TIME)]
         loss = sum(float(pair_losses(*part).sum()) for part in parts)
         return cls(len(truth), loss, np.sum([band_totals(*part) for part in parts], axis=0))
 
-    def replacing(self, old: "Tally", new: "Tally") -> "Tally":
+    def replacing(self, old: Tally, new: Tally) -> Tally:
         return Tally(self.patients, self.loss - old.loss + new.loss, self.bands - old.bands + new.bands)
 
     def curve(self) -> list[dict[str, Any]]:

@@ -32,7 +32,7 @@ class Difference:
             return "same"
         return "better" if self.high < 0 else "worse" if self.low > 0 else "inconclusive"
 
-    def reversed(self) -> "Difference":
+    def reversed(self) -> Difference:
         return Difference(-self.change, -self.high, -self.low, self.moved, self.worse, self.better)
 
 

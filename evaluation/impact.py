@@ -92,7 +92,7 @@ class Baseline:
         touched: Flags = ~np.isnan(given) if isinstance(edit, SwitchOff) else edit.covers(finding, given)
         return touched
 
-    def against(self, earlier: "Baseline") -> Impact:
+    def against(self, earlier: Baseline) -> Impact:
         """This version in place of one that may differ in anything, on the diagnoses that they share."""
         now, then = self.authored.vocabulary.diagnosis_by_code, earlier.authored.vocabulary.diagnosis_by_code
         truth, before, after = self.truth, earlier.predicted, self.predicted

@@ -15,7 +15,8 @@ def clipped(predicted: Floats) -> Floats:
 def pair_losses(truth: Floats, predicted: Floats) -> Floats:
     """`-(y ln p + (1 - y) ln(1 - p))` for each patient and diagnosis."""
     p = clipped(predicted)
-    return -(truth * np.log(p) + (1 - truth) * np.log(1 - p))
+    losses: Floats = -(truth * np.log(p) + (1 - truth) * np.log(1 - p))
+    return losses
 
 
 def log_loss(truth: Floats, predicted: Floats) -> float:

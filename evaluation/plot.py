@@ -20,11 +20,11 @@ class Axis:
     ticks: Mapping[float, str]
 
     @classmethod
-    def of_shares(cls, title: str) -> "Axis":
+    def of_shares(cls, title: str) -> Axis:
         return cls(title, 0, 1, {step / 5: f"{step * 20}%" for step in range(6)})
 
     @classmethod
-    def around(cls, title: str, values: Sequence[float], margin: float = 0.04) -> "Axis":
+    def around(cls, title: str, values: Sequence[float], margin: float = 0.04) -> Axis:
         """With round ticks that span the values."""
         # The margin keeps a trifling change from filling the chart.
         margin = margin * max(abs(value) for value in values) or 0.01 * (min(values) == max(values))

@@ -16,7 +16,7 @@ class Predictions:
     truth: Floats
     predicted: Floats
 
-    def select(self, ids: Sequence[str], diagnoses: Sequence[str]) -> "Predictions":
+    def select(self, ids: Sequence[str], diagnoses: Sequence[str]) -> Predictions:
         row_of = {case_id: row for row, case_id in enumerate(self.ids)}
         rows = np.array([row_of[case_id] for case_id in ids], np.intp)
         block = np.ix_(rows, np.array([self.diagnoses.index(code) for code in diagnoses], np.intp))
@@ -29,7 +29,7 @@ class Predictions:
         return file.getvalue()
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Predictions":
+    def from_bytes(cls, data: bytes) -> Predictions:
         with np.load(io.BytesIO(data)) as saved:
             truth = saved["truth"].astype(float)
             return cls(saved["ids"].tolist(), saved["diagnoses"].tolist(), truth, saved["predicted"])

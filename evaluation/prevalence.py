@@ -30,7 +30,7 @@ class Estimates:
     bands: Floats  # columns × (pairs, expected, observed) × probability bands
 
     @classmethod
-    def of(cls, rows: Indices, truth: Floats, predicted: Floats, times: Floats) -> "Estimates":
+    def of(cls, rows: Indices, truth: Floats, predicted: Floats, times: Floats) -> Estimates:
         p, sides = clipped(predicted).T, np.array([truth.T, 1 - truth.T])
         terms = np.array([sides * p**power for power in range(3)])
         sums = np.tensordot(terms, times if len(rows) == len(times) else times[rows], axes=1)
@@ -42,7 +42,7 @@ class Estimates:
         )
 
     @classmethod
-    def pooled(cls, parts: Sequence["Estimates"]) -> "Estimates":
+    def pooled(cls, parts: Sequence[Estimates]) -> Estimates:
         """The parts share their resamples, so all of a patient's estimates are drawn together."""
         rows = np.unique(np.concatenate([part.rows for part in parts]))
         return cls(rows, np.sum([part.sums for part in parts], axis=0), np.sum([part.bands for part in parts], axis=0))

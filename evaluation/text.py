@@ -45,7 +45,7 @@ def report_text(report: dict[str, Any], case_set: str, vocabulary: Vocabulary) -
 def _table_text(table: Table) -> str:
     rows = [table.headers, *table.rows]
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    lines = ("  ".join([label.ljust(first), *map(str.rjust, cells, widths)]) for label, *cells in rows)
+    lines = ("  ".join([label.ljust(first), *map(str.rjust, cells, widths, strict=True)]) for label, *cells in rows)
     return "\n".join(["", table.title, *lines])
 
 

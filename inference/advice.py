@@ -29,7 +29,7 @@ class Possibilities:
     bands: Indices  # cells: the cell of the counts' grid that each lies in
 
     @classmethod
-    def of(cls, knowledge: Knowledge) -> "Possibilities":
+    def of(cls, knowledge: Knowledge) -> Possibilities:
         model, counts = knowledge.model("calibrated"), knowledge.learned.counts
         edges = defaultdict[str, list[float]](list)
         for test in (test for rule in knowledge.authored.parsed_rules for test in rule.condition.tests()):
@@ -63,7 +63,7 @@ class Possibilities:
         grid = self.knowledge.learned.counts.grid
         return [code for finding in grid.vocabulary.findings for code in grid.answer_codes(finding)]
 
-    def outlook(self, patient: Floats, now: Floats) -> "Outlook":
+    def outlook(self, patient: Floats, now: Floats) -> Outlook:
         """For a batch of one, whose probabilities are `now`."""
         is_open = np.isnan(self._also_asked.known(patient)[0]) & (self._is_asked > 0)
         for one in self.knowledge.authored.derivations.derived:

@@ -63,7 +63,7 @@ class Authored:
     def edits(self) -> dict[Key, Edit]:
         return {edit.key: edit for kind in EDIT_KINDS for edit in getattr(self, kind)}
 
-    def with_edits(self, put: Iterable[Edit] = (), drop: Iterable[Key] = ()) -> "Authored":
+    def with_edits(self, put: Iterable[Edit] = (), drop: Iterable[Key] = ()) -> Authored:
         dropped = set(drop)
         edits = {key: edit for key, edit in self.edits.items() if key not in dropped} | {edit.key: edit for edit in put}
         kinds: dict[str, Any] = {

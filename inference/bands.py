@@ -24,7 +24,7 @@ class Band:
     high: float = math.inf
 
     @classmethod
-    def parse(cls, code: str) -> "Band":
+    def parse(cls, code: str) -> Band:
         if match := _BAND.fullmatch(code.strip()):
             under, at_least, low, high = match.groups()
             band = cls(float(at_least or low or "-inf"), float(under or high or "inf"))
@@ -46,7 +46,7 @@ class Band:
             "any value", "under {high}{unit}", "{low}{unit} or more", "{low} to under {high}{unit}", unit
         )
 
-    def overlaps(self, other: "Band") -> bool:
+    def overlaps(self, other: Band) -> bool:
         return self.low < other.high and other.low < self.high
 
     def _worded(self, everything: str, below: str, above: str, between: str, unit: str = "") -> str:

@@ -15,7 +15,7 @@ class Beta:
     b: float
 
     @classmethod
-    def of(cls, mean: float, deviation: float) -> "Beta":
+    def of(cls, mean: float, deviation: float) -> Beta:
         """`n = L (1 - L) / s²` and `r = L n`. Matching the moments would make `n` one less."""
         n = mean * (1 - mean) / deviation**2
         return cls(mean * n, (1 - mean) * n)

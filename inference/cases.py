@@ -60,11 +60,11 @@ class Cases:
         rows = rows[np.lexsort((lots, ~self.for_prevalence[rows]))]
         return np.sort(rows[np.unique(self.patients[rows], return_index=True)[1]])
 
-    def take(self, rows: Indices) -> "Cases":
+    def take(self, rows: Indices) -> Cases:
         ids, keys = [self.ids[row] for row in rows], None if self.patient_keys is None else self.patient_keys[rows]
         return Cases(ids, self.answers[rows], self.truth[rows], self.for_prevalence[rows], keys)
 
-    def in_order_of_id(self) -> "Cases":
+    def in_order_of_id(self) -> Cases:
         """So that the same cases give the same sums to the last digit, however they arrived."""
         order = sorted(range(len(self)), key=self.ids.__getitem__)
         return self if order == list(range(len(self))) else self.take(np.array(order, np.intp))

@@ -60,7 +60,7 @@ class Test:
         holds = reduce(operator.or_, [compare(given, value) for value in self.values])
         return np.where(np.isnan(given), UNKNOWN, holds)
 
-    def tests(self) -> Iterator["Test"]:
+    def tests(self) -> Iterator[Test]:
         yield self
 
     def text(self) -> str:
@@ -79,7 +79,7 @@ class Test:
 
 @dataclass(frozen=True)
 class Not:
-    part: "Condition"
+    part: Condition
 
     def truth(self, answers: Floats) -> Floats:
         return TRUE - self.part.truth(answers)
@@ -104,7 +104,7 @@ class AtLeast:
     """`needed` of the parts hold. "And" needs them all, and "or" needs one."""
 
     needed: int
-    parts: tuple["Condition", ...]
+    parts: tuple[Condition, ...]
 
     def truth(self, answers: Floats) -> Floats:
         each = [part.truth(answers) for part in self.parts]
@@ -135,7 +135,7 @@ class Points:
     """A points table with a threshold. In each group, only the highest item that holds scores."""
 
     needed: float
-    groups: tuple[tuple[tuple[float, "Condition"], ...], ...]
+    groups: tuple[tuple[tuple[float, Condition], ...], ...]
 
     def bounds(self, answers: Floats) -> tuple[Floats, Floats]:
         """The fewest and the most points that the blanks still allow."""
@@ -175,7 +175,7 @@ class Points:
             lambda part: part.sentence(), "at least {} points are scored ({})", "the highest of ({})", "; "
         )
 
-    def _worded(self, worded: Callable[["Condition"], str], whole: str, highest: str, separator: str) -> str:
+    def _worded(self, worded: Callable[[Condition], str], whole: str, highest: str, separator: str) -> str:
         groups = ([f"{number_text(points)} for {worded(part)}" for points, part in group] for group in self.groups)
         items = (highest.format(separator.join(group)) if len(group) > 1 else group[0] for group in groups)
         return whole.format(number_text(self.needed), separator.join(items))

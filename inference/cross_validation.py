@@ -19,7 +19,7 @@ FOLDS = 5
 def folds_of(cases: Cases) -> Indices:
     """By the id of each patient's first case, so that nobody is predicted from their own other cases."""
     _, firsts = np.unique(cases.patients, return_index=True)
-    return np.array([stable_hash("fold", cases.ids[row]) % FOLDS for row in firsts], np.intp)[cases.patients]
+    return np.array([stable_hash("fold", cases.ids[row]) % FOLDS for row in firsts.tolist()], np.intp)[cases.patients]
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class CrossValidation:
     @classmethod
     def of(
         cls, authored: Authored, cases: Cases, progress: Progress = no_progress, usable: Flags | bool = True
-    ) -> "CrossValidation":
+    ) -> CrossValidation:
         """Only the `usable` cases are learned from, but all are predicted."""
         fold, learned = folds_of(cases), []
         for at in range(FOLDS):

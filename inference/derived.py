@@ -33,7 +33,7 @@ class Derivations:
         """The findings that a derived one counts in place of."""
         return {part for one in self.derived if one.replaces_parts for part in one.parts}
 
-    def needed_for(self, columns: Iterable[int]) -> "Derivations":
+    def needed_for(self, columns: Iterable[int]) -> Derivations:
         """Only those among these findings, and those that they rest on."""
         wanted = set(columns)
         wanted.update(*(one.parts for one in self.derived if one.column in wanted))

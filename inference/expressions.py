@@ -45,15 +45,15 @@ class Measured:
 
 @dataclass(frozen=True)
 class Operation:
-    left: "Arithmetic"
+    left: Arithmetic
     sign: str
-    right: "Arithmetic"
+    right: Arithmetic
 
     def values(self, answers: Floats) -> Floats:
         left, right = self.left.values(answers), self.right.values(answers)
         with np.errstate(all="ignore"):
             # Rounded, so that 16.4 - 0.4 falls on the same side of a threshold as 16 does.
-            result = OPERATIONS[self.sign](left, right).round(10)
+            result: Floats = OPERATIONS[self.sign](left, right).round(10)
         return np.where(np.isfinite(result) & ~np.isnan(left + right), result, np.nan)
 
     def tests(self) -> Iterator[Test]:

@@ -18,7 +18,7 @@ class Given:
     cells: Indices  # patients × findings
 
     @classmethod
-    def on(cls, grid: Grid, answers: Floats) -> "Given":
+    def on(cls, grid: Grid, answers: Floats) -> Given:
         return cls(grid, grid.cells(answers))
 
     @cached_property

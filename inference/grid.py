@@ -28,7 +28,8 @@ class Grid:
 
     @cached_property
     def starts(self) -> Indices:
-        return np.cumsum(self.widths) - self.widths
+        starts: Indices = np.cumsum(self.widths) - self.widths
+        return starts
 
     @cached_property
     def size(self) -> int:
@@ -42,7 +43,8 @@ class Grid:
     @cached_property
     def positions(self) -> Indices:
         """The position of each cell among its finding's."""
-        return np.arange(self.size) - self.starts[self.finding_of]
+        positions: Indices = np.arange(self.size) - self.starts[self.finding_of]
+        return positions
 
     @cached_property
     def _offsets(self) -> tuple[Indices, Floats]:
@@ -114,7 +116,7 @@ class Grid:
         """The same, repeated for each of the finding's cells."""
         return self.totals(table)[self.finding_of]
 
-    def refined(self, more_cuts: Mapping[str, Sequence[float]]) -> tuple["Grid", Indices]:
+    def refined(self, more_cuts: Mapping[str, Sequence[float]]) -> tuple[Grid, Indices]:
         """A grid with more band edges, and the cell of this grid that each of its cells lies in."""
         cuts = {code: sorted({*own, *more_cuts.get(code, ())}) for code, own in self.cuts.items()}
         finer = Grid(self.vocabulary, cuts)

@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import Annotated, TypeVar
+from typing import Annotated, TypedDict
 
 import numpy as np
 from pydantic import ConfigDict, Field, with_config
-from typing_extensions import TypedDict
 
 from inference.arrays import Floats
 from inference.calibrated.parameters import Calibration
@@ -18,8 +17,7 @@ from inference.vocabulary import Vocabulary
 
 NONE_OF_THESE = "(none)"  # no diagnosis can have this code
 Count = Annotated[float, Field(ge=0, le=1e12)]
-Value = TypeVar("Value")
-ByCell = dict[str, dict[str, Value]]  # by finding, then by answer or band
+type ByCell[Value] = dict[str, dict[str, Value]]  # by finding, then by answer or band
 
 
 Weight = Annotated[float, Field(ge=-100, le=100)]
@@ -124,12 +122,12 @@ def _grid(cuts: Mapping[str, list[float]], vocabulary: Vocabulary) -> Grid:
     return Grid(vocabulary, {f.code: cuts.get(f.code, f.cuts) for f in vocabulary.findings if f.is_number})
 
 
-def _by_cell(grid: Grid, rows: list[Value]) -> ByCell[Value]:
+def _by_cell[Value](grid: Grid, rows: list[Value]) -> ByCell[Value]:
     findings = grid.vocabulary.findings
     return {f.code: dict(zip(grid.answer_codes(f), rows[grid.rows(f)], strict=True)) for f in findings}
 
 
-def _in_cell_order(grid: Grid, part: ByCell[Value], missing: Value) -> list[Value]:
+def _in_cell_order[Value](grid: Grid, part: ByCell[Value], missing: Value) -> list[Value]:
     return [part.get(f.code, {}).get(code, missing) for f in grid.vocabulary.findings for code in grid.answer_codes(f)]
 
 

@@ -28,9 +28,7 @@ class Overriding:
     off: Flags  # cells × states
 
     @classmethod
-    def on(
-        cls, learned: Grid, overrides: Sequence[Override], switches: Sequence[SwitchOff], states: int
-    ) -> "Overriding":
+    def on(cls, learned: Grid, overrides: Sequence[Override], switches: Sequence[SwitchOff], states: int) -> Overriding:
         vocabulary, edges = learned.vocabulary, defaultdict[str, list[float]](list)
         for override in overrides:
             if override.finding in learned.cuts:

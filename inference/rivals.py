@@ -23,7 +23,7 @@ class Rivals:
     pooled: Real
 
     @classmethod
-    def of(cls, evidence: Real, shares: Real) -> "Rivals":
+    def of(cls, evidence: Real, shares: Real) -> Rivals:
         highest = row_maxima(evidence)
         powers = np.exp(evidence - highest)
         pooled = times_square(powers, shares)

@@ -113,7 +113,7 @@ class Finding(Term):
     def answer_by_spelling(self) -> dict[str, int]:
         return positions_by_spelling(self.answers) | {folded(code): at for code, at in self.answer_by_code.items()}
 
-    def unmerged(self) -> "Finding":
+    def unmerged(self) -> Finding:
         """With each merged answer standing on its own again, as cases store it."""
         apart = [replace(answer, merged=()) for answer in self.answers]
         return replace(

@@ -58,7 +58,7 @@ def select_rows(statement: str, **values: Any) -> list[tuple[Any, ...]]:
 
 
 def insert_rows(
-    fields: Sequence["Field[Any, Any]"],
+    fields: Sequence[Field[Any, Any]],
     rows: Iterable[Sequence[object]],
     alias: str = DEFAULT_DB_ALIAS,
     ending: str = "",

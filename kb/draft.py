@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db.models import Model
 
@@ -16,11 +16,8 @@ from inference.settings import Settings
 from kb.models import Answer, Diagnosis, Edit, Finding, KnowledgeBase
 from kb.models.vocabulary import Term, band_edges, listed
 
-Frozen = TypeVar("Frozen")
-Row = TypeVar("Row")
 
-
-def frozen(kind: type[Frozen], row: Model, **given: Any) -> Frozen:
+def frozen[Frozen](kind: type[Frozen], row: Model, **given: Any) -> Frozen:
     """Fields that are not given are copied from the row's fields of the same name."""
     if isinstance(row, Term):
         given["synonyms"] = listed(row.synonyms)
@@ -28,7 +25,7 @@ def frozen(kind: type[Frozen], row: Model, **given: Any) -> Frozen:
     return kind(**{name: getattr(row, name) for name in names}, **given)
 
 
-def grouped(rows: Iterable[Row], key: str = "kb_id") -> defaultdict[int, list[Row]]:
+def grouped[Row](rows: Iterable[Row], key: str = "kb_id") -> defaultdict[int, list[Row]]:
     groups = defaultdict(list)
     for row in rows:
         groups[getattr(row, key)].append(row)

@@ -123,7 +123,7 @@ def _run(job: Job) -> None:
         if job.attempts > MOST_ATTEMPTS:
             raise Refusal(f"Its worker stopped {MOST_ATTEMPTS} times. The machine may have too little memory.")
         WORK[job.kind](job, lambda done: setattr(job, "progress", done))
-    except (OperationalError, InterfaceError):
+    except OperationalError, InterfaceError:
         if job.attempts < MOST_ATTEMPTS:
             raise  # the database is away or busy, so the job is taken up again
         row.update(state=Job.State.FAILED, error="The database is full, busy or out of reach.")

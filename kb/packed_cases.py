@@ -14,7 +14,7 @@ BYTE_VALUES = np.append(np.arange(255), np.nan)
 
 def packed(cases: Cases, fold: Indices) -> bytes:
     columns, file = cases.answers.T, io.BytesIO()
-    codes = np.fmin(np.abs(columns), 255).astype(np.uint8, order="C")
+    codes = np.asarray(np.fmin(np.abs(columns), 255), np.uint8, order="C")
     fits = [np.array_equal(BYTE_VALUES[own], one, equal_nan=True) for own, one in zip(codes, columns, strict=True)]
     np.savez_compressed(
         file,

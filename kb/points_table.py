@@ -16,7 +16,7 @@ class PointsTable:
     rows: tuple[tuple[str, str, str], ...] = ()  # points, condition, and a group in which only the highest scores
 
     @classmethod
-    def of(cls, condition: Condition) -> "PointsTable | None":
+    def of(cls, condition: Condition) -> PointsTable | None:
         """None for a condition of another shape."""
         entry = ""
         if isinstance(condition, AtLeast) and condition.needed == len(condition.parts) == 2:

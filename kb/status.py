@@ -25,7 +25,7 @@ class Step:
     permission: str
 
 
-def statuses(bases: QuerySet[KnowledgeBase], user: Any) -> list["Status"]:
+def statuses(bases: QuerySet[KnowledgeBase], user: Any) -> list[Status]:
     """In the same few queries, however many there are."""
     snapshots = Snapshot.objects.filter(kb=OuterRef("pk"))
     kbs = list(
@@ -55,7 +55,7 @@ def statuses(bases: QuerySet[KnowledgeBase], user: Any) -> list["Status"]:
     return found
 
 
-def status_of(kb: KnowledgeBase, user: Any) -> "Status":
+def status_of(kb: KnowledgeBase, user: Any) -> Status:
     return statuses(KnowledgeBase.objects.with_live().filter(pk=kb.pk), user)[0]
 
 

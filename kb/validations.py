@@ -36,7 +36,7 @@ class Version:
     authored: Authored
     cases: CaseSet
 
-    def with_snapshot(self, snapshot: Snapshot) -> "Version":
+    def with_snapshot(self, snapshot: Snapshot) -> Version:
         return replace(self, snapshot=snapshot, authored=knowledge_of(snapshot).authored)
 
     @cached_property

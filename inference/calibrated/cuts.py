@@ -39,8 +39,7 @@ def _thresholds(values: Floats, states: Floats, shares: Floats, distinct: Floats
     def likelihood(counts: Floats) -> Floats:
         with_it, total = counts[..., :-1].clip(0), counts[..., -1:]
         without = (total - with_it).clip(0)
-        summed: Floats = xlogy(with_it, with_it) + xlogy(without, without) - xlogy(total, total)
-        return summed
+        return np.asarray(xlogy(with_it, with_it) + xlogy(without, without) - xlogy(total, total), np.float64)
 
     def best_split(low: int, high: int) -> list[tuple[float, int, int, int]]:
         inner = below[low + 1 : high]

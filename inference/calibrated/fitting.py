@@ -126,7 +126,7 @@ def _basis(counts: Counts, shapes: list[Floats]) -> tuple[csr_array, Indices]:
         root = directions * np.sqrt(sizes.clip(0)) * (total > 0)[:, None]
         support, directions = np.linalg.eigh(root.T @ (total[:, None] * root))
         blocks.append((root @ directions)[:, support > 1e-3])
-    basis = csr_array(block_diag([*blocks, np.zeros((1, 0))], dtype=np.float32))
+    basis = block_diag([*blocks, csr_array((1, 0))], "csr", np.float32)
     return basis, np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
 
 

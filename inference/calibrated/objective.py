@@ -26,7 +26,7 @@ class Values:
         return np.concatenate([self.overlap, self.rivalry, self.corrections.ravel()])
 
     @classmethod
-    def unpacked(cls, packed: Floats, states: int) -> "Values":
+    def unpacked(cls, packed: Floats, states: int) -> Values:
         return cls(packed[:2], packed[2 : 2 + states], packed[2 + states :].reshape(-1, states))
 
 

@@ -30,7 +30,7 @@ class Calibration:
         """1 for each finding that some learning case answered. The others do not make a record more complete."""
         return np.sign(self.grid.totals(self.total))
 
-    def averaged(self, bands: Grid) -> "Calibration":
+    def averaged(self, bands: Grid) -> Calibration:
         """On wider bands, each with the mean of its patients' rates: for showing, not for scoring."""
         _, band_of = bands.refined(self.grid.cuts)
 

@@ -47,7 +47,7 @@ class Cells:
     parents: Indices  # the cell of the counts that each lies in
 
     @classmethod
-    def of(cls, counts: Counts, entries: Sequence[Entry]) -> "Cells":
+    def of(cls, counts: Counts, entries: Sequence[Entry]) -> Cells:
         findings, edges = counts.grid.vocabulary.findings, defaultdict[str, list[float]](list)
         for column, own in conditions_of(entries).items():
             edges[findings[column].code] += own

@@ -66,7 +66,7 @@ class ReportedModel(Model):
             summed += np.isnan(read[:, [column]]) * moves.var(axis=0) / (cases + 1)
         return summed + self.priors.of(read)[1]
 
-    def tabulated(self) -> "ReportedModel":
+    def tabulated(self) -> ReportedModel:
         """With the tables filled in for the findings that have reported terms."""
         grid, weights, ratios = self.grid, self.weights.copy(), self.ratios.copy()
         rows = np.flatnonzero(np.isin(grid.finding_of, [*self.pools, *self.priors.columns]))

@@ -27,7 +27,7 @@ SMALL_FILE = 2**18
 NOT_ALLOWED = "You may no longer import cases."
 
 
-def keep(kb: KnowledgeBase, user: User, earlier: UUID | None, file: "UploadedFile[bytes] | None") -> Upload:
+def keep(kb: KnowledgeBase, user: User, earlier: UUID | None, file: UploadedFile[bytes] | None) -> Upload:
     """The file just posted, in place of the one that an earlier preview kept aside, or else that one."""
     kept = kb.uploads.filter(user=user, pk__in=[earlier] if earlier else [], state__in=Upload.UNCONFIRMED)
     if file:

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -33,7 +33,6 @@ from kb.files.mapping import check_headers, mapped
 from kb.files.table import Table
 from kb.models.cases import HELD_OUT, LEARNING
 
-Value = TypeVar("Value")
 _CASE_SETS = dict.fromkeys(("learning", "learn", "train", "training"), LEARNING)
 _CASE_SETS |= dict.fromkeys(("held-out", "held out", "heldout", "holdout", "hold-out", "test", "testing"), HELD_OUT)
 
@@ -84,7 +83,7 @@ def read_case_file(
     columns = sort_columns(table, vocabulary, guesses.left_out)
     problems = unknown_columns(columns, vocabulary)
 
-    def role(name: str, read: Callable[[str], Value]) -> list[Any]:
+    def role(name: str, read: Callable[[str], object]) -> list[Any]:
         if name not in columns.roles:
             return [read("")] * len(table)
         header = columns.roles[name]

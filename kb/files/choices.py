@@ -51,7 +51,7 @@ class Choices:
         tables["columns"] = {header: role for header, role in tables["columns"].items() if role not in NEW_KINDS}
         return kept | tables
 
-    def over(self, remembered: dict[str, Any]) -> "Choices":
+    def over(self, remembered: dict[str, Any]) -> Choices:
         """These choices, and the remembered ones wherever these are silent."""
         merged: dict[str, Any] = {}
         remembered = {"boxes": remembered.get("boxes", [])} if self.is_whole else remembered

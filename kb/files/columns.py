@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
@@ -15,7 +14,6 @@ from inference.vocabulary import CASE_COLUMNS, Finding, Vocabulary, folded
 from kb.files.bounds import BOUND, read_bound
 from kb.files.table import Table, read_table
 
-Value = TypeVar("Value")
 PATIENT_OF = "patient of "  # and the id of one of their cases: how an export names a patient
 OUTCOME = "outcome:"
 COLLECTING_SHEET = "Bayeside cases"
@@ -92,7 +90,9 @@ def unknown_columns(columns: Columns, vocabulary: Vocabulary) -> list[str]:
     ]
 
 
-def read_column(table: Table, header: str, read: Callable[[str], Value], problems: list[str]) -> dict[str, Value]:
+def read_column[Value](
+    table: Table, header: str, read: Callable[[str], Value], problems: list[str]
+) -> dict[str, Value]:
     """What each distinct text in a column means. One that is refused adds a problem, at its first row."""
     cells, meanings = table.columns[header], {}
     uses = Counter(cells)

@@ -88,7 +88,7 @@ def _patient_keys(kb: KnowledgeBase, file: CaseFile) -> list[int | None]:
             return named[name]
         return stable_hash("patient", folded(name or case_id)) if name or file.ids_are_patients else None
 
-    return list(map(key, file.patients, file.ids))
+    return list(map(key, file.patients, file.ids, strict=True))
 
 
 def _laid_over(kb: KnowledgeBase, file: CaseFile, at: int, old: Case | None, patient: int | None) -> Case:

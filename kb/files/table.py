@@ -55,7 +55,11 @@ def read_table(data: bytes, name: str, expected: Collection[str], sheet: str = "
     rows, sheets = _workbook_rows(data, expected, sheet) if _is_workbook(name) else (_text_rows(data), [])
     # Equal cells share one text, which takes a fraction of the memory and makes every later pass quicker.
     shared = dict[str, str]().setdefault
-    filled = ((number, tuple(map(shared, row, row))) for number, row in enumerate(rows, 1) if "".join(row).strip())
+    filled = (
+        (number, tuple(map(shared, row, row, strict=True)))
+        for number, row in enumerate(rows, 1)
+        if "".join(row).strip()
+    )
     top = list(islice(filled, HEADER_WITHIN))
     if not top:
         raise Refusal("The file is empty.")

@@ -58,7 +58,7 @@ class Contrast(models.Model):
 
 
 class SnapshotManager(models.Manager["Snapshot"]):
-    def get_queryset(self) -> models.QuerySet["Snapshot"]:
+    def get_queryset(self) -> models.QuerySet[Snapshot]:
         return super().get_queryset().defer("document")
 
 
@@ -93,7 +93,7 @@ class Snapshot(models.Model):
 
 
 class EvaluationManager(models.Manager["Evaluation"]):
-    def get_queryset(self) -> models.QuerySet["Evaluation"]:
+    def get_queryset(self) -> models.QuerySet[Evaluation]:
         return super().get_queryset().defer("report", "predictions")
 
 

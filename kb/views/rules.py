@@ -109,7 +109,7 @@ def _confirmed_exclusions(rule: Rule, baseline: Baseline, most: int | None = Non
     rows = np.flatnonzero(rule.fires(known) & (cases.truth[:, rule.column] == 1)) if rule.excludes else np.empty(0, int)
     asked = {test.column: test.finding for test in rule.condition.tests()}
     table = [["Case", *map(str, asked.values())]]
-    for row in rows[:most]:
+    for row in rows[:most].tolist():
         answers = ("not asked" if np.isnan(known[row, at]) else f.describe(known[row, at]) for at, f in asked.items())
         table.append([cases.ids[row], *answers])
     return len(rows), table

@@ -1,7 +1,7 @@
 // What every page needs beyond htmx.
 
-// Pages may hold patients' answers, so htmx keeps no copy of them.
-htmx.config.historyCacheSize = 0;
+// Going back is the browser's work: htmx would swap in a body whose scripts have not run.
+htmx.config.history = false;
 
 // A second click while a slow form is on its way would do the work twice.
 document.addEventListener("submit", (event) => {
@@ -21,16 +21,18 @@ function showFailure(target, text) {
   const notice = Object.assign(document.createElement("p"), { className: "notice bad", role: "alert", textContent: text });
   target.replaceChildren(notice);
 }
-for (const name of ["htmx:responseError", "htmx:sendError"]) {
-  document.addEventListener(name, (event) => showFailure(event.detail.target, "The server did not answer. Try again, or reload the page."));
-}
-document.addEventListener("htmx:beforeSwap", (event) => {
-  if (!new URL(event.detail.xhr.responseURL).pathname.endsWith("/login/")) return;
-  event.detail.shouldSwap = false;
-  showFailure(event.detail.target, "You have been logged out. Log in again in another tab, and carry on here.");
+const NO_ANSWER = "The server did not answer. Try again, or reload the page.";
+const LOGGED_OUT = "You have been logged out. Log in again in another tab, and carry on here.";
+document.addEventListener("htmx:error", ({ detail: { ctx } }) => ctx && showFailure(ctx.target, NO_ANSWER));
+document.addEventListener("htmx:before:response", (event) => {
+  const { target, response } = event.detail.ctx;
+  const loggedOut = new URL(response.raw.url).pathname.endsWith("/login/");
+  if (response.raw.ok && !loggedOut) return;
+  event.preventDefault();
+  showFailure(target, loggedOut ? LOGGED_OUT : NO_ANSWER);
 });
 
 // Part of a page that is waiting for the worker asks again until it has its answer.
-document.addEventListener("htmx:afterSwap", (event) => {
-  if (event.target.querySelector(":scope > [data-ask-again]")) setTimeout(() => htmx.trigger(event.target, "again"), 300);
+document.addEventListener("htmx:after:settle", ({ target }) => {
+  if (target.querySelector(":scope > [data-ask-again]")) setTimeout(() => htmx.trigger(target, "again"), 300);
 });
