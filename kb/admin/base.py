@@ -1,6 +1,7 @@
 """What the admin's model pages share."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 from django.contrib import admin, messages
 from django.db.models import QuerySet, TextField
@@ -90,7 +91,9 @@ class KbRowAdmin(ActionAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         if "kb" not in request.GET:
-            return redirect("admin:index")
+            # "Show all" and "Clear all filters" drop the knowledge base with the rest.
+            code = QueryDict(request.headers.get("Referer", "").partition("?")[2]).get("kb")
+            return redirect(f"{request.path}?{urlencode({'kb': code})}" if code else "admin:index")
         enter(request, get_object_or_404(KnowledgeBase, code=request.GET["kb"]))
         context = {"title": self.opts.verbose_name_plural.capitalize(), "what": self.opts.verbose_name_plural}
         try:

@@ -16,6 +16,12 @@ window.addEventListener("pageshow", () => {
 
 document.addEventListener("change", (event) => event.target.matches("[data-submits]") && event.target.form.submit());
 
+// Unfold's one-key shortcuts would take a list's type-ahead, where "c" leaves the form. Its "?" dims the page for a
+// box that only Django's staff users get.
+document.addEventListener("keydown", (event) => {
+  if (event.key === "?" || (event.target.matches("select") && event.key.length === 1)) event.stopPropagation();
+});
+
 // A failed request must not leave the last answer standing as if it were current.
 function showFailure(target, text) {
   const notice = Object.assign(document.createElement("p"), { className: "notice bad", role: "alert", textContent: text });
