@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.shortcuts import redirect
 from django.urls import URLPattern, URLResolver
 from unfold.sites import UnfoldAdminSite
@@ -27,15 +27,14 @@ class Site(UnfoldAdminSite):
         """Roles decide what each page allows, so nobody needs Django's staff flag."""
         return request.user.is_active
 
-    def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+    def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
         from kb.models import KnowledgeBase
         from kb.status import statuses
 
         if not request.user.has_perm("kb.view_knowledgebase"):
             return redirect("consult:index")
         context = {"statuses": statuses(KnowledgeBase.objects.with_live(), request.user)}
-        response: HttpResponse = super().index(request, context)
-        return response
+        return super().index(request, context)
 
-    def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> HttpResponse:
+    def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> Any:
         return redirect("admin:index")

@@ -8,6 +8,7 @@ from django.db.models import QuerySet, TextField
 from django.forms import ModelForm, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
+from django.utils.text import capfirst
 from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
 
@@ -57,7 +58,7 @@ class ActionAdmin(ShortTextFields, ModelAdmin):
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["code"] if obj else []
 
-    def log_addition(self, *args: Any) -> None:
+    def log_addition(self, *args: Any, **kwargs: Any) -> Any:
         """Django's own log would keep a second copy, with case ids in it."""
 
     log_change = log_deletions = log_addition
@@ -84,7 +85,7 @@ class KbFilter(admin.SimpleListFilter):
 class KbRowAdmin(ActionAdmin):
     """The pages of rows that belong to one knowledge base."""
 
-    list_filter: list[Any] = [KbFilter]
+    list_filter = [KbFilter]
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
     change_list_template = "kb/change_list.html"
@@ -95,7 +96,7 @@ class KbRowAdmin(ActionAdmin):
             code = QueryDict(request.headers.get("Referer", "").partition("?")[2]).get("kb")
             return redirect(f"{request.path}?{urlencode({'kb': code})}" if code else "admin:index")
         enter(request, get_object_or_404(KnowledgeBase, code=request.GET["kb"]))
-        context = {"title": self.opts.verbose_name_plural.capitalize(), "what": self.opts.verbose_name_plural}
+        context = {"title": capfirst(self.opts.verbose_name_plural), "what": self.opts.verbose_name_plural}
         try:
             return super().changelist_view(request, context)
         except Refusal as refusal:

@@ -113,7 +113,7 @@ class CaseAdmin(KbRowAdmin):
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["case_id"] if obj else []
 
-    def get_fieldsets(self, request: Any, obj: Case | None = None) -> list[tuple[str | None, dict[str, Any]]]:
+    def get_fieldsets(self, request: Any, obj: Case | None = None) -> list[Any]:
         vocabulary = vocabulary_of(request.kb)
         return [
             (None, {"fields": ["case_id", "set", "for_prevalence", *(["reason"] if obj else [])]}),
@@ -137,7 +137,7 @@ class CaseAdmin(KbRowAdmin):
         form = type("CaseForm", (CaseForm,), {"vocabulary": vocabulary, **fields})
         return super().get_form(request, obj, change, form=form, **kwargs)
 
-    def save_model(self, request: Any, obj: Case, form: CaseForm, change: bool) -> None:
+    def save_model(self, request: Any, obj: Any, form: Any, change: bool) -> None:
         obj.kb = request.kb
         save_case(obj, user=request.user, reason=form.cleaned_data.get("reason", ""))
 

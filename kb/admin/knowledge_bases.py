@@ -1,8 +1,9 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
 from django.template.defaultfilters import yesno
 from unfold.widgets import UnfoldAdminSelectWidget
@@ -44,7 +45,7 @@ class KnowledgeBaseAdmin(ActionAdmin):
         is_administrator = request.user.has_perm("kb.delete_knowledgebase")
         return super().get_readonly_fields(request, obj) + ["needs_second_person"] * (not is_administrator)
 
-    def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> dict[str, list[str]]:
+    def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> dict[str, Sequence[str]]:
         return {} if obj else {"code": ["name"]}
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
@@ -54,7 +55,7 @@ class KnowledgeBaseAdmin(ActionAdmin):
         kb = super().get_object(request, *args, **kwargs)
         return enter(request, kb) if kb else None
 
-    def save_model(self, request: Any, obj: KnowledgeBase, form: Any, change: bool) -> None:
+    def save_model(self, request: Any, obj: Any, form: Any, change: bool) -> None:
         if not change:
             create_kb(obj, user=request.user)
             if source := form.cleaned_data["copied"]:
@@ -68,7 +69,7 @@ class KnowledgeBaseAdmin(ActionAdmin):
                 setattr(kb, name, getattr(obj, name))
             kb.save()
 
-    def response_post_save_add(self, request: HttpRequest, obj: KnowledgeBase) -> HttpResponse:
+    def response_post_save_add(self, request: HttpRequest, obj: KnowledgeBase) -> HttpResponseRedirect:
         return redirect(obj)
 
     response_post_save_change = response_post_save_add

@@ -15,7 +15,7 @@ from kb.models import Answer, Diagnosis, Finding
 class TermAdmin(KbRowAdmin):
     search_fields = ["code", "name", "synonyms"]
 
-    def get_changeform_initial_data(self, request: Any) -> dict[str, int]:
+    def get_changeform_initial_data(self, request: Any) -> dict[str, Any]:
         return {"order": (self.model.objects.filter(kb=request.kb).aggregate(last=Max("order"))["last"] or 0) + 10}
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
@@ -34,7 +34,7 @@ class TermAdmin(KbRowAdmin):
             queryset.delete()
 
 
-class AnswerInline(ShortTextFields, TabularInline):
+class AnswerInline(ShortTextFields, TabularInline):  # type: ignore[misc]  # Unfold's own bases disagree
     model = Answer
     fields = ["code", "name", "synonyms", "order", "merged_into"]
     verbose_name_plural = "Answers of a choice"
@@ -46,7 +46,7 @@ class AnswerInline(ShortTextFields, TabularInline):
 
         last = obj.answers.aggregate(last=Max("order"))["last"] if obj and obj.pk else None
 
-        class AnswerForm(KeepsColleaguesEdits, formset.form):  # type: ignore[name-defined]
+        class AnswerForm(KeepsColleaguesEdits, formset.form):  # type: ignore[name-defined, misc]
             def __init__(self, *args: Any, **kwargs: Any) -> None:
                 super().__init__(*args, **kwargs)
                 self.fields["code"].disabled = self.instance.pk is not None
