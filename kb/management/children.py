@@ -8,14 +8,17 @@ import time
 
 from django.conf import settings
 
+from kb.management.cores import keep_to
 
-def keep_running(*words: str, inherits_socket: bool = False) -> threading.Event:
+
+def keep_running(*words: str, cores: list[int], inherits_socket: bool = False) -> threading.Event:
     """A command, started again whenever it stops. The event is set once it has printed a line, or stopped."""
     command, has_spoken = [sys.executable, "-P", "-m", "bayeside", *words], threading.Event()
     paths = [str(settings.PACKAGE.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
 
     def keep() -> None:
+        keep_to(cores)
         while True:
             with subprocess.Popen(
                 command,

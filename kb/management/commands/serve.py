@@ -15,6 +15,7 @@ from kb.databases import starting_alone
 from kb.files.table import LARGEST_FILE
 from kb.management.base import BayesideCommand
 from kb.management.children import keep_running, leave_with_parent
+from kb.management.cores import keep_to, shares, usable_cores
 from kb.management.sharing import SharingChannel
 from kb.roles import ADMINISTRATOR
 from kb.warming import warm_up
@@ -51,10 +52,12 @@ class Command(BayesideCommand):
         # Each in a process of its own, since Python's threads do not compute side by side.
         listening.set_inheritable(True)
         another = ["serve", "--proxy", proxy, "--child", str(listening.fileno())]
-        others = [keep_running(*another, inherits_socket=True) for _ in range(servers - 1)]
+        own, *theirs = shares(cores := usable_cores(), servers)
+        others = [keep_running(*another, cores=share, inherits_socket=True) for share in theirs]
+        keep_to(own)
         server = _server_on(listening, proxy)
         for number in range(workers):
-            keep_running("worker", "--child", *["--quick"] * (number % 2))
+            keep_running("worker", "--child", *["--quick"] * (number % 2), cores=cores)
         for ready in others:
             ready.wait()  # a browser stays with the server that it reached first
         address = f"http://{host}:{server.effective_port}/"
