@@ -30,7 +30,6 @@ class KnowledgeBaseForm(forms.ModelForm[KnowledgeBase]):
 @admin.register(KnowledgeBase)
 class KnowledgeBaseAdmin(ActionAdmin):
     form = KnowledgeBaseForm
-    add_fieldsets = [(None, {"fields": ["name", "code", "description", "population", "copied"]})]
     fieldsets = [
         (None, {"fields": ["name", "code", "description", "population", "credit", "simulated"]}),
         (
@@ -39,6 +38,9 @@ class KnowledgeBaseAdmin(ActionAdmin):
         ),
         ("Publishing", {"fields": ["needs_second_person"]}),
     ]
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        return self.fieldsets if obj else [(None, {"fields": ["name", "code", "description", "population", "copied"]})]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         # Otherwise whoever it is meant to hold back could turn it off.

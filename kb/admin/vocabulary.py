@@ -39,7 +39,7 @@ class AnswerInline(ShortTextFields, TabularInline):  # type: ignore[misc]  # Unf
     fields = ["code", "name", "synonyms", "order", "merged_into"]
     verbose_name_plural = "Answers of a choice"
     extra = 0
-    hide_title = True
+    show_title = False
 
     def get_formset(self, request: HttpRequest, obj: Finding | None = None, **kwargs: Any) -> Any:
         formset = super().get_formset(request, obj, **kwargs)

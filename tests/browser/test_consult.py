@@ -113,3 +113,10 @@ def test_on_a_phone_the_likeliest_diagnosis_stays_in_view_until_an_answer_is_wro
     page.keyboard.press("Enter")
     expect(glance).to_contain_text("No probabilities until this is corrected")
     expect(glance).not_to_contain_text("%")
+
+
+def test_the_theme_chosen_in_the_admin_holds_on_the_consult_page(page):
+    page.get_by_text("admin", exact=True).click()
+    page.get_by_text("Dark", exact=True).click()
+    page.goto(RHEUMATOLOGY)
+    expect(page.locator("html")).to_contain_class("dark")
